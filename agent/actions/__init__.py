@@ -1,0 +1,1 @@
+"""The approval path: the only way to change a monitored system."""

@@ -1,0 +1,1 @@
+"""Pure functions from telemetry to ranked suspects."""

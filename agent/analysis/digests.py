@@ -1,0 +1,107 @@
+"""What a service's telemetry condenses to. Times are Unix seconds. These are stored as evidence."""
+
+from typing import Literal
+
+from memory.keys import Record
+
+Level = Literal["debug", "info", "warning", "error", "critical"]
+SignalKind = Literal[
+    "errors", "success", "latency", "traffic", "saturation", "cpu", "memory", "other"
+]
+
+
+class Window(Record):
+    """The span that is read. Its earlier part is the baseline for its later part."""
+
+    start: float
+    end: float
+    # Roughly when the trouble was noticed. None means that it is going on at `end`.
+    alert_time: float | None = None
+
+
+class MetricShift(Record):
+    metric: str
+    kind: SignalKind
+    baseline: float
+    value: float
+    onset: float
+    # How far it moved, in units of its own noise.
+    score: float
+
+
+class MetricDigest(Record):
+    series: int
+    last_sample: float
+    # Strongest first.
+    shifts: list[MetricShift]
+    # The recent level of the most telling series that did not shift.
+    steady: dict[str, float] = {}
+    # False when there are too few samples to tell a shift from noise.
+    has_baseline: bool = True
+    # The samples stop well before the window's end.
+    stale: bool = False
+
+
+class LogPattern(Record):
+    template: str
+    count: int
+    level: Level
+    example: str
+    first: float | None = None
+    last: float | None = None
+    # Against the baseline. "ended" is a burst that is over; None means there was no baseline.
+    trend: Literal["new", "surging", "steady", "ended"] | None = None
+
+
+class ErrorSurge(Record):
+    """Errors rose, and are still high. Shares are of all entries, from 0 to 1."""
+
+    onset: float
+    errors: int
+    share: float
+    baseline_share: float
+
+
+class LogDigest(Record):
+    lines: int
+    entries: int
+    errors: int
+    first: float | None = None
+    last: float | None = None
+    statuses: dict[str, int] = {}
+    # Most telling first.
+    patterns: list[LogPattern] = []
+    surge: ErrorSurge | None = None
+    # Caps that cut the reading short, so that counts are lower bounds.
+    limits_hit: list[Literal["bytes", "line_length", "patterns", "time"]] = []
+
+
+class Instance(Record):
+    name: str
+    # "stopped" is on purpose, as a spare replica is; "failed" is not.
+    state: Literal["running", "starting", "failed", "stopped"]
+    # Differs after every restart; empty while no process exists.
+    incarnation: str = ""
+    started_at: float | None = None
+    detail: str = ""
+
+
+class ServiceStatus(Record):
+    instances: list[Instance]
+
+    @property
+    def wanted(self) -> list[Instance]:
+        """The instances that are meant to be running."""
+        return [instance for instance in self.instances if instance.state != "stopped"]
+
+    @property
+    def running(self) -> list[Instance]:
+        return [instance for instance in self.instances if instance.state == "running"]
+
+
+class Observation(Record):
+    """What is known of one service. None means not checked, which is not the same as fine."""
+
+    status: ServiceStatus | None = None
+    metrics: MetricDigest | None = None
+    logs: LogDigest | None = None

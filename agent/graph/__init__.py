@@ -1,0 +1,1 @@
+"""The plan-execute-replan graph: its state, and a file a node."""

@@ -1,0 +1,1 @@
+"""Two ways to plan and conclude: a model, and rules."""

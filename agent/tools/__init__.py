@@ -1,0 +1,1 @@
+"""Typed tools, and the gateway that every call passes."""

@@ -1,0 +1,1 @@
+"""Chat platforms. They decode, render and send, and decide nothing."""

@@ -1,0 +1,1 @@
+"""From a stored mention to the messages that answer it."""

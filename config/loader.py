@@ -1,0 +1,149 @@
+"""Reads the YAML file, `.env` and the environment into `Settings`."""
+
+import difflib
+import os
+import re
+from collections.abc import Hashable, Mapping
+from pathlib import Path
+from typing import Any, get_args
+
+import yaml
+from dotenv import dotenv_values
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from config.errors import ConfigError
+from config.settings import Section, Settings
+
+DEFAULT_FILE = Path("watchmate.yaml")
+
+# A variable wins over the file.
+VARIABLES = {
+    "WATCHMATE_DATA_DIR": ("data_dir",),
+    "WATCHMATE_MODEL": ("model", "name"),
+    "WATCHMATE_EMBEDDING_MODEL": ("memory", "embedding_model"),
+    "OPENAI_BASE_URL": ("model", "base_url"),
+    "OPENAI_API_KEY": ("model", "api_key"),
+    "SLACK_BOT_TOKEN": ("slack", "bot_token"),
+    "SLACK_APP_TOKEN": ("slack", "app_token"),
+    "SLACK_API_URL": ("slack", "api_url"),
+}
+
+
+def load_settings(path: Path | None = None) -> Settings:
+    """Raises `ConfigError`, naming each bad setting."""
+    variables = _variables()
+    if path is None and "WATCHMATE_CONFIG" in variables:
+        path = Path(variables["WATCHMATE_CONFIG"])
+    if path is None and DEFAULT_FILE.exists():
+        path = DEFAULT_FILE
+    tree = _read(path.expanduser(), variables) if path else {}
+    set_by: dict[tuple[str | int, ...], str] = {}
+    for variable, location in VARIABLES.items():
+        if variable in variables:
+            _override(tree, location, variables[variable])
+            set_by[location] = variable
+    try:
+        settings = Settings.model_validate(tree)
+    except ValidationError as error:
+        problems = [_describe(problem, set_by) for problem in error.errors()]
+        where = f" ({path})" if path else ""
+        raise ConfigError(f"Bad configuration{where}:\n  " + "\n  ".join(problems)) from None
+    return settings.model_copy(update={"data_dir": settings.data_dir.expanduser().absolute()})
+
+
+def _variables() -> dict[str, str]:
+    try:
+        from_file = dotenv_values(".env", encoding="utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        raise ConfigError(f"Cannot read .env as UTF-8 text: {error}") from None
+    merged = [*from_file.items(), *os.environ.items()]
+    return {name: value.strip() for name, value in merged if value and value.strip()}
+
+
+class _UniqueKeyLoader(yaml.SafeLoader):
+    """YAML keeps the last of two equal keys, which could silently drop a list of approvers."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    problem = f"{key.value!r} is set twice"
+                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+def _read(path: Path, variables: Mapping[str, str]) -> dict[str, Any]:
+    try:
+        # Given bytes, PyYAML reads UTF-8 and UTF-16, with or without a byte-order mark.
+        tree = yaml.load(path.read_bytes(), _UniqueKeyLoader)
+    except OSError as error:
+        raise ConfigError(f"Cannot read the configuration {path}: {error.strerror}") from None
+    except yaml.MarkedYAMLError as error:
+        # Without the offending line, which may hold a secret.
+        line = error.problem_mark.line + 1 if error.problem_mark else "?"
+        raise ConfigError(f"{path}, line {line}: {error.problem}") from None
+    except yaml.YAMLError:
+        raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    if not isinstance(tree, dict | None):
+        raise ConfigError(f"{path} must hold settings such as 'services:' at its top level")
+    resolved: dict[str, Any] = _resolve(tree or {}, variables, ())
+    _anchor_paths(resolved, path.absolute().parent)
+    return resolved
+
+
+def _resolve(node: Any, variables: Mapping[str, str], location: tuple[str, ...]) -> Any:
+    """Fills in ${VARIABLE}, and treats a key with nothing after it as left out."""
+
+    def lookup(match: re.Match[str]) -> str:
+        if match[1] not in variables:
+            raise ConfigError(f"{'.'.join(location)}: the variable {match[1]} is not set")
+        return variables[match[1]]
+
+    if isinstance(node, dict):
+        return {
+            str(key): _resolve({} if value is None else value, variables, (*location, str(key)))
+            for key, value in node.items()
+            if value is not None or location == ("services",)
+        }
+    if isinstance(node, list):
+        return [_resolve(item, variables, location) for item in node]
+    return re.sub(r"\$\{(\w+)\}", lookup, node) if isinstance(node, str) else node
+
+
+def _anchor_paths(node: dict[str, Any], folder: Path) -> None:
+    """A relative path means the same from whichever folder the bot is started."""
+    for key, value in node.items():
+        if isinstance(value, dict):
+            _anchor_paths(value, folder)
+        elif key in ("path", "data_dir") and isinstance(value, str) and value:
+            node[key] = str(folder / Path(value).expanduser())
+
+
+def _override(tree: Any, location: tuple[str, ...], value: str) -> None:
+    for key in location[:-1]:
+        tree = tree.setdefault(key, {})
+    if isinstance(tree, dict):
+        tree[location[-1]] = value
+
+
+def _describe(problem: ErrorDetails, set_by: Mapping[tuple[str | int, ...], str]) -> str:
+    location = problem["loc"]
+    name = set_by.get(location) or ".".join(map(str, location))
+    message = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "extra_forbidden":
+        nearest = difflib.get_close_matches(str(location[-1]), _names_in(Settings), n=1)
+        close = nearest and nearest[0] != location[-1]
+        message = f"unknown setting; did you mean {nearest[0]}?" if close else "unknown setting"
+    elif problem["type"] == "model_type":
+        message = "expected a group of settings, written as {key: value}"
+    return f"{name}: {message}" if name else message
+
+
+def _names_in(annotation: Any) -> set[str]:
+    if isinstance(annotation, type) and issubclass(annotation, Section):
+        fields = annotation.model_fields
+        return set(fields).union(*(_names_in(field.annotation) for field in fields.values()))
+    return set().union(*map(_names_in, get_args(annotation)))

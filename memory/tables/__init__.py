@@ -1,0 +1,1 @@
+"""The tables. Every change here needs a migration."""

@@ -1,0 +1,40 @@
+from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Table, Text
+
+from memory.tables.base import metadata
+
+actions = Table(
+    "actions",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("run_id", Text, nullable=False, index=True),
+    Column("platform", Text, nullable=False),
+    Column("target", Text, nullable=False, index=True),
+    # What the card shows. Written once.
+    Column("terms", JSON, nullable=False),
+    Column("deadline", Double, nullable=False),
+    Column("state", Text, nullable=False, index=True),
+    # The target again while the action may touch it, else NULL: one active action per target.
+    Column("holds_target", Text, unique=True),
+    Column("started_at", Double),
+    Column("finished_at", Double),
+    Column("outcome", JSON, nullable=False),
+)
+
+action_votes = Table(
+    "action_votes",
+    metadata,
+    Column("action_id", Text, ForeignKey("actions.id"), primary_key=True),
+    Column("person_key", Text, primary_key=True),
+    Column("person", JSON, nullable=False),
+    Column("approves", Boolean, nullable=False),
+    Column("at", Double, nullable=False),
+)
+
+action_instances = Table(
+    "action_instances",
+    metadata,
+    Column("action_id", Text, ForeignKey("actions.id"), primary_key=True),
+    Column("instance", Text, primary_key=True),
+    Column("started_at", Double, nullable=False),
+    Column("finished_at", Double),
+)

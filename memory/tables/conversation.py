@@ -1,0 +1,47 @@
+from sqlalchemy import JSON, Boolean, Column, Double, Index, Integer, Table, Text
+
+from memory.tables.base import metadata
+
+inbox = Table(
+    "inbox",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("run_id", Text, nullable=False, unique=True),
+    Column("message_key", Text, nullable=False, unique=True),
+    Column("platform", Text, nullable=False),
+    Column("thread_key", Text, nullable=False, index=True),
+    Column("mention", JSON, nullable=False),
+    Column("state", Text, nullable=False, index=True),
+    Column("attempts", Integer, nullable=False),
+    Column("received_at", Double, nullable=False),
+)
+
+# A row is what one chat message should show now, so an edit replaces the edit before it.
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("slot", Text, nullable=False, unique=True),
+    Column("platform", Text, nullable=False),
+    Column("thread_key", Text, nullable=False, index=True),
+    Column("address", JSON, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("view", JSON, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("pending", Boolean, nullable=False),
+    Column("message_id", Text),
+    Column("created_at", Double, nullable=False),
+    Index(None, "pending", "platform"),
+)
+
+evidence = Table(
+    "evidence",
+    metadata,
+    Column("run_id", Text, primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("body", JSON, nullable=False),
+    Column("channel", Text, nullable=False),
+    Column("visibility", Text, nullable=False),
+    Column("standing", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+)

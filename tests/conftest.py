@@ -1,0 +1,32 @@
+import os
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from config.settings import MemorySettings, Settings
+from memory.store import open_store
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path):
+    """No test can reach the developer's own model, workspace, configuration or data."""
+    for name in os.environ:
+        if name.startswith(("WATCHMATE_", "OPENAI_", "SLACK_", "FEISHU_", "LANGSMITH_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("WATCHMATE_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("WATCHMATE_EMBEDDING_MODEL", "none")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def settings(tmp_path):
+    return Settings(data_dir=tmp_path / "data", memory=MemorySettings(embedding_model="none"))
+
+
+@pytest.fixture
+async def store(settings):
+    async with open_store(settings) as opened:
+        yield opened
