@@ -1,0 +1,111 @@
+"""Past incidents: the bot's own investigations, and imported ones."""
+
+import re
+
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from memory.audit import Entry
+from memory.case_rows import advance, from_row, to_row
+from memory.keys import Audience, Origin, Record, ServiceKey, Standing
+from memory.store import Store
+from memory.tables.cases import cases, episodes
+
+# Trackers number their incidents too, and those keep their ids when imported.
+OWN_PREFIX = "W"
+
+
+class Case(Record):
+    id: str
+    title: str
+    body: str
+    created: float | None
+    environment: str | None = None
+    service: str | None = None
+    root_cause: str = ""
+    resolution: str = ""
+    fix_verified: bool = False
+    # Error templates and the names of shifted metrics.
+    signatures: list[str] = []
+    standing: Standing
+    origin: Origin
+    run_id: str | None = None
+
+    def visible_to(self, audience: Audience) -> bool:
+        return (
+            self.origin.visibility == "public"
+            or audience.operator
+            or audience.channel == self.origin.channel
+        )
+
+
+class Cases:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    async def remember(self, case: Case) -> Case:
+        """Stores a finished investigation, once per run. An empty id becomes one such as W12."""
+        texts = case.model_dump(include={"title", "body", "root_cause", "resolution", "signatures"})
+        case = case.model_copy(update=self._store.redactor.redact_json(texts))
+        async with self._store.database.write() as connection:
+            revision = await advance(connection, "revision")
+            if case.run_id is not None:
+                earlier = await connection.execute(
+                    select(cases).where(cases.c.run_id == case.run_id)
+                )
+                if row := earlier.mappings().first():
+                    return from_row(Case, row)
+            case = case.model_copy(update={"id": case.id or await _free_id(connection)})
+            await connection.execute(cases.insert().values(**to_row(case), revision=revision))
+            await connection.execute(
+                episodes.update().where(episodes.c.run_id == case.run_id).values(case_id=case.id)
+            )
+            await self._store.audit.append(connection, _entry("case_stored", case))
+        return case
+
+    async def record_fix(self, case_id: str, resolution: str, *, verified: bool) -> None:
+        """A verified fix confirms the case. Nothing happens if the case is gone."""
+        change: dict[str, object] = {
+            "resolution": self._store.redactor.redact(resolution),
+            "fix_verified": verified,
+        }
+        if verified:
+            change["standing"] = "confirmed"
+        async with self._store.database.write() as connection:
+            revision = await advance(connection, "revision")
+            case = await _find(connection, case_id)
+            if case is None or case.model_copy(update=change) == case:
+                return
+            await connection.execute(
+                cases.update().where(cases.c.id == case_id).values(**change, revision=revision)
+            )
+            entry = _entry("case_fix_recorded", case, verified=verified)
+            await self._store.audit.append(connection, entry)
+
+    async def get(self, case_id: str, audience: Audience) -> Case | None:
+        """W12 may be typed as w12, #12 or 12, unless another case has exactly that id."""
+        async with self._store.database.read() as connection:
+            case = await _find(connection, case_id)
+            short = re.fullmatch(rf"#?{OWN_PREFIX}?(\d+)", case_id.strip(), re.IGNORECASE)
+            if case is None and short:
+                case = await _find(connection, OWN_PREFIX + short[1])
+        return case if case and case.visible_to(audience) else None
+
+
+async def _find(connection: AsyncConnection, case_id: str) -> Case | None:
+    row = (await connection.execute(select(cases).where(cases.c.id == case_id))).mappings().first()
+    return from_row(Case, row) if row else None
+
+
+async def _free_id(connection: AsyncConnection) -> str:
+    while True:
+        case_id = f"{OWN_PREFIX}{await advance(connection, 'number')}"
+        if await _find(connection, case_id) is None:
+            return case_id
+
+
+def _entry(kind: str, case: Case, **data: object) -> Entry:
+    service = None
+    if case.environment and case.service:
+        service = ServiceKey(environment=case.environment, name=case.service)
+    return Entry(kind, run_id=case.run_id, service=service, data={"case": case.id, **data})

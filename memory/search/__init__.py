@@ -1,0 +1,1 @@
+"""Finding past cases by keywords and by meaning."""
