@@ -1,0 +1,103 @@
+"""The emulated workspace: who and what is in it."""
+
+import itertools
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import yaml
+
+from tests.emulators.slack.display import Display
+
+MANIFEST = Path(__file__).parents[3] / "config" / "slack-manifest.yaml"
+TEAM = "T1"
+BOT_USER = "UBOT"
+BOT_ID = "B1"
+BOT_TOKEN = "xoxb-emulated-bot-token"
+APP_TOKEN = "xapp-emulated-app-token"
+
+
+class Refusal(Exception):
+    """Becomes {"ok": false, "error": code}."""
+
+    def __init__(self, code, detail=""):
+        super().__init__(f"{code} {detail}".strip())
+        self.code = code
+
+
+@dataclass
+class BotMessage:
+    """A live view: it changes when the bot edits the message."""
+
+    channel: str
+    ts: str
+    thread_ts: str | None
+    versions: list[Display] = field(repr=False)
+    # The one reader of an ephemeral message.
+    user: str | None = None
+
+    @property
+    def shown(self):
+        return self.versions[-1]
+
+    @property
+    def text(self):
+        return self.shown.text
+
+    @property
+    def buttons(self):
+        return [button["text"]["text"] for button in self.shown.buttons]
+
+    @property
+    def history(self):
+        return [version.text for version in self.versions]
+
+    def __repr__(self):
+        return f"<{self.ts} {self.text!r}>"
+
+
+class Workspace:
+    def __init__(self):
+        manifest = yaml.safe_load(MANIFEST.read_bytes())
+        self.settings = manifest["settings"]
+        self.app_home = manifest["features"]["app_home"]
+        self.scopes = set(manifest["oauth_config"]["scopes"]["bot"])
+        self.events = set(self.settings["event_subscriptions"]["bot_events"])
+        self.scopes_used = set()
+        self.identity = {
+            "url": "https://example.slack.com/",
+            "team": "Example",
+            "team_id": TEAM,
+            "user": "watchmate",
+            "user_id": BOT_USER,
+            "bot_id": BOT_ID,
+        }
+        channel = {"is_channel": True, "is_im": False, "is_private": False, "is_archived": False}
+        self.channels = {
+            "C1": {**channel, "name": "incidents"},
+            "C2": {**channel, "name": "payments"},
+            "CPRIVATE": {**channel, "name": "security", "is_private": True},
+            "CSHARED": {**channel, "name": "vendor", "is_ext_shared": True},
+            "D1": {"is_im": True, "user": "U1"},
+            "D2": {"is_im": True, "user": "U2"},
+        }
+        # People's messages, as the events that announced them, by ts.
+        self.said = {}
+        self.messages = []
+        self.ephemerals = []
+        self.violations = []
+        self._serial = itertools.count(1)
+
+    def new_ts(self):
+        # The trailing zeros are lost by a client that reads a ts as a number.
+        return f"{int(time.time())}.{next(self._serial) * 100:06d}"
+
+    def channel(self, channel_id):
+        if channel_id not in self.channels:
+            raise Refusal("channel_not_found", channel_id)
+        return self.channels[channel_id]
+
+    def require(self, scope):
+        if scope not in self.scopes:
+            raise Refusal("missing_scope", scope)
+        self.scopes_used.add(scope)
