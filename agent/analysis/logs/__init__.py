@@ -1,0 +1,1 @@
+"""From log lines to a digest: times, entries, patterns and trends. No input or output."""

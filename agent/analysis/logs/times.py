@@ -1,0 +1,104 @@
+"""Reads the ways in which people and programs spell a moment."""
+
+import re
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
+
+from dateutil import parser
+
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?")
+_COMPACT = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d[0-2]\d[0-5]\d[0-5]\d")
+_PAST_THE_HOUR = re.compile(r"(?<=\d)(?<!\d{4}):([0-5]\d):([0-5]\d)(?:[.,:](\d+))?")
+_DAY_OR_MONTH_FIRST = re.compile(r"\d\d?[/-]\d\d?[/-]\d{2,4}\b")
+_DAY_FIRST = re.compile(r"\d\d?\.\d\d?\.\d{2,4}\b")
+_RESPELLINGS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"(\d{4}):(?=\d\d:\d\d:\d\d)", r"\1 "),
+        (r"(\d+) ?年 ?(\d+) ?月 ?(\d+) ?日", r"\1-\2-\3 "),
+        (r"(\d+)[时点](\d+)分(\d+)秒", r"\1:\2:\3"),
+        (r"上午 ?([\d:]+)", r"\1 AM"),
+        (r"下午 ?([\d:]+)", r"\1 PM"),
+        # dateutil reads GMT+8 the POSIX way, as eight hours behind.
+        (r"(?:GMT|UTC)(?=[+-]\d)", ""),
+        (r"([+-]\d{4}) \(?[A-Z][A-Za-z ]+\)?$", r"\1"),
+    )
+]
+# CST, IST and BST each name several zones, so they are read as the configured one.
+_ZONE_HOURS = {
+    **{"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+    **{"CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9},
+}
+_LATEST_SECONDS = 1e11
+_DAY = 86_400
+
+
+def parse_time(value: str | float, zone: tzinfo, written: float | None = None) -> float | None:
+    """Unix seconds, or None if the value is not one definite moment.
+
+    `zone` applies where the value names none. A date without a year, or one such as 01/02/2026,
+    is read only given `written`, the time by which it had been written down.
+    """
+    if not isinstance(value, str):
+        return _from_unix(value)
+    text = value.strip()
+    try:
+        if _NUMBER.fullmatch(text) and not _COMPACT.fullmatch(text):
+            return _from_unix(float(text.replace(",", ".")))
+        moment = datetime.fromisoformat(text)
+        return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp()
+    except (ValueError, OverflowError):
+        pass
+    # Cut to the hour, a spelling repeats from line to line, and the slow parser is spared.
+    past_the_hour = 0.0
+    if clock := _PAST_THE_HOUR.search(text):
+        past_the_hour = int(clock[1]) * 60 + float(f"{clock[2]}.{clock[3] or 0}")
+        text = f"{text[: clock.start()]}:00:00{text[clock.end() :]}"
+    seconds = _from_spelling(text, zone, written) if len(text) <= 80 else None
+    return None if seconds is None else seconds + past_the_hour
+
+
+def _from_unix(number: float) -> float | None:
+    for per_second in (1, 10**3, 10**6, 10**9):
+        if 0 <= number < _LATEST_SECONDS * per_second:
+            return number / per_second
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _from_spelling(text: str, zone: tzinfo, written: float | None) -> float | None:
+    for pattern, replacement in _RESPELLINGS:
+        text = pattern.sub(replacement, text)
+    orders = [False, True] if _DAY_OR_MONTH_FIRST.match(text) else [bool(_DAY_FIRST.match(text))]
+    year = 2000 if written is None else datetime.fromtimestamp(written, UTC).year
+    # What the text leaves out is taken from the default, so differing defaults expose it.
+    readings = {
+        _read(text, zone, day_first, datetime(default_year, 1, 1, tzinfo=zone))
+        for day_first in orders
+        for default_year in (year - 1, year, year + 1)
+    }
+    moments = sorted(moment for moment in readings if moment is not None)
+    if (
+        not moments
+        or _read(text, zone, orders[0], datetime(year, 3, 2, tzinfo=zone)) not in moments
+    ):
+        return None
+    if len(moments) == 1:
+        return moments[0]
+    if written is None:
+        return None
+    return max((moment for moment in moments if moment <= written + _DAY), default=moments[0])
+
+
+def _read(text: str, zone: tzinfo, day_first: bool, default: datetime) -> float | None:
+    def named_zone(name: str | None, offset: int | None) -> tzinfo:
+        if offset is not None:
+            return timezone(timedelta(seconds=offset))
+        return timezone(timedelta(hours=_ZONE_HOURS[name])) if name in _ZONE_HOURS else zone
+
+    try:
+        return parser.parse(
+            text, default=default, dayfirst=day_first, tzinfos=named_zone
+        ).timestamp()
+    except (ValueError, OverflowError):
+        return None
