@@ -1,0 +1,204 @@
+"""Condenses a service's metric series to the shifts from their own baselines."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import get_args
+
+import numpy as np
+
+from agent.analysis import signals
+from agent.analysis.counters import Floats, is_counter, per_second
+from agent.analysis.digests import MetricDigest, MetricShift, SignalKind, Window
+from agent.analysis.levels import MIN_NORMAL_SAMPLES, find_rise, median, noise_of, smooth
+
+# Times and values.
+Samples = tuple[Floats, Floats]
+
+MIN_SAMPLES = 8
+MIN_SCORE = 4.0
+MIN_CHANGE = math.log(1.4)
+# A change of a few live samples must be this much larger; the margin fades as it lasts.
+BRIEF_MARGIN = math.log(2.0)
+BRIEF_SAMPLES = 10
+MAX_SHIFTS = 20
+MAX_STEADY = 12
+
+
+@dataclass(frozen=True)
+class _Signal:
+    name: str
+    kind: SignalKind
+    times: Floats
+    values: Floats
+
+    @property
+    def step(self) -> float:
+        return median(np.diff(self.times)) if len(self.times) > 1 else 0.0
+
+
+@dataclass(frozen=True)
+class _Found:
+    shift: MetricShift
+    # The last stretch of time in which the series was normal.
+    normal_span: tuple[float, float]
+
+
+def digest_series(series: Mapping[str, Samples], window: Window) -> MetricDigest | None:
+    """None when no series has a sample in the window."""
+    inside = {name: within(samples, window) for name, samples in series.items()}
+    every = [_as_signal(name, *samples) for name, samples in inside.items() if len(samples[0])]
+    if not every:
+        return None
+    last_sample = max(float(signal.times[-1]) for signal in every)
+    moment = window.end if window.alert_time is None else window.alert_time
+    current = [signal for signal in every if _reaches(signal, min(moment, last_sample))]
+    comparable = [signal for signal in current if len(signal.values) >= MIN_SAMPLES]
+    shifts = _find_shifts(comparable, window.alert_time)
+    return MetricDigest(
+        series=len(every),
+        last_sample=last_sample,
+        shifts=sorted(shifts, key=lambda s: (not signals.is_harmful(s), -s.score))[:MAX_SHIFTS],
+        steady=_steady_levels(current, {shift.metric for shift in shifts}),
+        has_baseline=bool(comparable),
+        # A recording is all in the past, and may well end before a late alert.
+        stale=window.alert_time is None and not any(_reaches(s, window.end) for s in current),
+    )
+
+
+def within(samples: Samples, window: Window) -> Samples:
+    """The finite samples inside the window, in time order, one for each time."""
+    times, values = samples
+    keep = np.isfinite(values) & (times >= window.start) & (times <= window.end)
+    ordered, positions = np.unique(times[keep], return_index=True)
+    return ordered, values[keep][positions]
+
+
+def _as_signal(name: str, times: Floats, values: Floats) -> _Signal:
+    kind = signals.kind_of(name)
+    if is_counter(name, values):
+        rate_times, rates = per_second(times, values)
+        if len(rates):
+            return _Signal(name, kind, rate_times, rates)
+    if kind == "latency" and values.any():
+        # Nothing takes no time: a zero says that there was no request to measure.
+        return _Signal(name, kind, times[values != 0], values[values != 0])
+    return _Signal(name, kind, times, values)
+
+
+def _reaches(signal: _Signal, moment: float) -> bool:
+    return bool(moment - signal.times[-1] <= max(60.0, 4 * signal.step))
+
+
+def _find_shifts(comparable: list[_Signal], alert_time: float | None) -> list[MetricShift]:
+    found = {signal.name: _find_shift(signal, alert_time) for signal in comparable}
+    shifts = {name: each.shift for name, each in found.items() if each}
+    symptoms = [each for each in found.values() if each and each.shift.kind in signals.SYMPTOMS]
+    if symptoms:
+        worst = max(symptoms, key=lambda each: each.shift.score)
+        for signal in comparable:
+            if signal.kind == "traffic":
+                shifts.pop(signal.name, None)
+                if shift := _traffic_during(worst, signal, alert_time):
+                    shifts[signal.name] = shift
+    return list(shifts.values())
+
+
+def _find_shift(signal: _Signal, alert_time: float | None) -> _Found | None:
+    scaled = _log_scale(signal)
+    if np.ptp(scaled) < MIN_CHANGE:
+        return None
+    if signal.kind in ("traffic", "other"):
+        rise = _find_in_direction(signal, scaled, alert_time, neutral=True)
+        return rise or _find_in_direction(signal, -scaled, alert_time, neutral=True)
+    falling = signals.hurts_when_falling(signal.name, signal.kind)
+    return _find_in_direction(signal, -scaled if falling else scaled, alert_time, neutral=False)
+
+
+def _log_scale(signal: _Signal) -> Floats:
+    """Equal ratios become equal distances. Success is measured by how far it falls short."""
+    highest = float(np.abs(signal.values).max())
+    floor = signals.negligible(signal.name, signal.kind, highest)
+    scale = signals.full_scale(signal.name, highest)
+    if signal.kind == "success" and scale and highest <= scale:
+        return -np.log1p((scale - signal.values) / floor)
+    scaled: Floats = np.sign(signal.values) * np.log1p(np.abs(signal.values) / floor)
+    return scaled
+
+
+def _find_in_direction(
+    signal: _Signal, scaled: Floats, alert_time: float | None, *, neutral: bool
+) -> _Found | None:
+    width = 5 if alert_time is None or signal.step < 30 else 3
+    end = len(scaled) if alert_time is None else _end_of_peak(signal, scaled, alert_time, width)
+    # The lower of the two, so that a recovery shows after two samples and a fault after three.
+    level = min(median(scaled[end - width : end]), median(scaled[end - 3 : end]))
+    rise = find_rise(scaled[:end], level, width)
+    if rise is None or (neutral and not rise.began_normal):
+        return None
+    needed = MIN_CHANGE
+    if alert_time is None and signal.kind != "traffic":
+        needed += BRIEF_MARGIN * min(1.0, BRIEF_SAMPLES / (end - rise.onset))
+    if rise.height < needed or rise.height < MIN_SCORE * rise.noise:
+        return None
+    shift = MetricShift(
+        metric=signal.name,
+        kind=signal.kind,
+        baseline=median(signal.values[rise.normal]),
+        value=median(signal.values[end - width : end]),
+        onset=float(signal.times[rise.onset]),
+        score=round(rise.height / rise.noise, 1),
+    )
+    last_stretch = np.split(rise.normal, np.flatnonzero(np.diff(rise.normal) > width) + 1)[-1]
+    first, last = signal.times[last_stretch[[0, -1]]]
+    return _Found(shift, (float(first), float(last)))
+
+
+def _end_of_peak(signal: _Signal, scaled: Floats, alert_time: float, width: int) -> int:
+    """Just past the worst stretch from the alert on, since a recording may outlast its fault."""
+    last = len(scaled) - 1
+    first = int(np.clip(np.searchsorted(signal.times, alert_time), MIN_NORMAL_SAMPLES, last))
+    peak = first + int(np.argmax(smooth(scaled, width)[first:]))
+    return min(peak + width // 2, last) + 1
+
+
+def _traffic_during(
+    symptom: _Found, traffic: _Signal, alert_time: float | None
+) -> MetricShift | None:
+    """Traffic during the trouble, against traffic when the service was last well.
+
+    Traffic has no good or bad side, so its own history cannot tell which level was the normal one.
+    """
+    first, last = symptom.normal_span
+    well = (traffic.times >= first) & (traffic.times <= last)
+    troubled = np.flatnonzero(traffic.times >= symptom.shift.onset)
+    if well.sum() < 3 or len(troubled) < 2:
+        found = _find_shift(traffic, alert_time)
+        return found.shift if found else None
+    during = troubled[-5:] if alert_time is None else troubled
+    scaled = _log_scale(traffic)
+    change = abs(median(scaled[during]) - median(scaled[well]))
+    score = change / noise_of(scaled[well], scaled[well])
+    # A median of several samples is steadier than one sample, so half the usual score will do.
+    if change < MIN_CHANGE or score < MIN_SCORE / 2:
+        return None
+    own = _find_shift(traffic, alert_time)
+    return MetricShift(
+        metric=traffic.name,
+        kind="traffic",
+        baseline=median(traffic.values[well]),
+        value=median(traffic.values[during]),
+        onset=own.shift.onset if own and own.shift.onset >= first else symptom.shift.onset,
+        score=round(score, 1),
+    )
+
+
+def _steady_levels(current: list[_Signal], shifted: set[str]) -> dict[str, float]:
+    """One of each kind comes before a second of any."""
+    by_kind = [
+        [signal for signal in current if signal.kind == kind and signal.name not in shifted]
+        for kind in get_args(SignalKind)
+    ]
+    turns = [(turn, signal) for group in by_kind for turn, signal in enumerate(group)]
+    turns.sort(key=lambda pair: pair[0])
+    return {signal.name: median(signal.values[-3:]) for _, signal in turns[:MAX_STEADY]}
