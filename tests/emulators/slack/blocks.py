@@ -98,7 +98,7 @@ class RichLink(Styled):
 
 class RichUser(Styled):
     type: Literal["user"]
-    user_id: str = Field(pattern=r"^[UW][A-Z0-9]+$")
+    user_id: str = Field(pattern=r"^[UW][A-Z0-9_]+$")
 
 
 class RichBroadcast(Styled):

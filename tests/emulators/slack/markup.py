@@ -5,7 +5,7 @@ import re
 _URL = r"https?://[^\s<>|]*[^\s<>|.,;:!?)]"
 _HOST = r"(?<![\w@./-])(?:[a-z0-9-]+\.)+(?:com|net|org|io|cn)\b"
 _TYPED = re.compile(
-    rf"(?P<picked><[@#][A-Z0-9]+(?:\|[^<>]*)?>)|(?P<url>{_URL})|(?P<host>{_HOST})"
+    rf"(?P<picked><[@#][A-Z0-9_]+(?:\|[^<>]*)?>)|(?P<url>{_URL})|(?P<host>{_HOST})"
     r"|(?P<email>\b[\w.+-]+@(?:[a-z0-9-]+\.)+[a-z]{2,}\b)"
     r"|(?<!\S)@(?P<everyone>here|channel|everyone)\b|[&<>]"
 )

@@ -1,0 +1,64 @@
+"""Web API calls: one attempt each, with every failure as a `DeliveryError`."""
+
+from collections.abc import Awaitable
+from typing import Any
+
+import aiohttp
+from slack_sdk.errors import SlackApiError
+from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
+
+from bot.chat.adapter import DeliveryError
+
+TIMEOUT_SECONDS = 10
+
+# Slack's own trouble, which it reports with status 200.
+_PASSING = {
+    "fatal_error",
+    "internal_error",
+    "request_timeout",
+    "service_unavailable",
+    "team_added_to_org",
+    "update_failed",
+}
+_THROTTLED = {"ratelimited", "rate_limited"}
+
+
+class Refused(DeliveryError):
+    """Slack understood the call and said no. Trying again will not help."""
+
+    def __init__(self, code: str) -> None:
+        super().__init__(code, permanent=True)
+
+
+def web_client(api_url: str, token: str | None = None) -> AsyncWebClient:
+    # By default the SDK repeats a call whose connection dropped, which posts a message twice.
+    return AsyncWebClient(token, base_url=api_url, timeout=TIMEOUT_SECONDS, retry_handlers=[])
+
+
+async def attempt(call: Awaitable[AsyncSlackResponse]) -> dict[str, Any]:
+    try:
+        response = await call
+    except SlackApiError as error:
+        raise _failure(error.response) from None
+    except TimeoutError:
+        raise DeliveryError(f"no answer within {TIMEOUT_SECONDS} s") from None
+    except (aiohttp.ClientError, OSError) as error:
+        raise DeliveryError(str(error) or type(error).__name__) from None
+    except (AttributeError, ValueError):
+        # How the SDK fails on a body that is not a JSON object, such as a proxy's plain text.
+        raise DeliveryError("the answer is not from Slack's API") from None
+    return response.data if isinstance(response.data, dict) else {}
+
+
+def _failure(response: AsyncSlackResponse | aiohttp.ClientResponse) -> DeliveryError:
+    if isinstance(response, aiohttp.ClientResponse):
+        return DeliveryError(f"HTTP {response.status}, with broken JSON")
+    status = response.status_code
+    code = response.data.get("error") if isinstance(response.data, dict) else None
+    if status == 429 or code in _THROTTLED:
+        wait = response.headers.get("Retry-After", "")
+        return DeliveryError("ratelimited", retry_after=int(wait) if wait.isdecimal() else 1)
+    if not code or code in _PASSING or status >= 500:
+        return DeliveryError(code or f"HTTP {status}, with no answer from Slack's API")
+    return Refused(code)

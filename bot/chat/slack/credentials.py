@@ -1,0 +1,80 @@
+"""Checks both tokens at start-up. Left alone, the SDK retries a bad app token for ever, and
+tries the bot token only when the first event arrives."""
+
+import asyncio
+import re
+from collections.abc import Awaitable
+from typing import Any
+
+from pydantic import SecretStr
+from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
+
+from bot.chat.adapter import DeliveryError
+from bot.chat.slack.calls import Refused, attempt
+from bot.chat.slack.decoding import Identity
+from config.errors import ConfigError
+from config.settings import SlackSettings
+
+PROBE_SECONDS = 5
+
+_EXPECTED = {
+    "SLACK_BOT_TOKEN": "the Bot User OAuth Token (xoxb-…), under OAuth & Permissions",
+    "SLACK_APP_TOKEN": "an app-level token (xapp-…) with the scope connections:write, "
+    "under Basic Information",
+}
+
+
+def checked_app_token(settings: SlackSettings) -> str:
+    """Raises for what is wrong with either token on its face."""
+    bot = _token("SLACK_BOT_TOKEN", settings.bot_token)
+    app = _token("SLACK_APP_TOKEN", settings.app_token)
+    if bot.startswith("xapp-") and app.startswith("xoxb-"):
+        raise ConfigError("SLACK_BOT_TOKEN and SLACK_APP_TOKEN are swapped.")
+    # auth.test accepts these too, and with a user's token the bot would post as that person.
+    if bot.startswith(("xapp-", "xoxp-")):
+        raise _bad("SLACK_BOT_TOKEN", "is the wrong kind of token")
+    return app
+
+
+async def identify(client: AsyncWebClient) -> Identity:
+    answer = await _probe("SLACK_BOT_TOKEN", client.auth_test())
+    return Identity(answer.get("team_id") or "", answer.get("user_id") or "", answer.get("url"))
+
+
+async def socket_url(client: AsyncWebClient, app_token: str) -> str | None:
+    answer = await _probe("SLACK_APP_TOKEN", client.apps_connections_open(app_token=app_token))
+    return answer.get("url")
+
+
+def unreachable(reason: str) -> ConfigError:
+    return ConfigError(f"Cannot reach Slack: {reason}. Check SLACK_API_URL and the network.")
+
+
+def _token(name: str, secret: SecretStr | None) -> str:
+    token = secret.get_secret_value().strip() if secret else ""
+    if not token:
+        raise _bad(name, "is not set")
+    if not re.fullmatch("[!-~]+", token):
+        raise _bad(name, "holds a space or another character that no token has")
+    return token
+
+
+async def _probe(name: str, call: Awaitable[AsyncSlackResponse]) -> dict[str, Any]:
+    try:
+        return await asyncio.wait_for(attempt(call), PROBE_SECONDS)
+    except TimeoutError:
+        raise unreachable(f"no answer within {PROBE_SECONDS} s") from None
+    except Refused as error:
+        if str(error) == "unknown_method":
+            raise unreachable("the address is not the root of its API") from None
+        raise _bad(name, f"was rejected by Slack ({error})") from None
+    except DeliveryError as error:
+        if error.retry_after:
+            problem = f"Slack is rate-limiting {name}. Start again in {error.retry_after:g} s."
+            raise ConfigError(problem) from None
+        raise unreachable(str(error)) from None
+
+
+def _bad(name: str, problem: str) -> ConfigError:
+    return ConfigError(f"{name} {problem}. It should be {_EXPECTED[name]}.")

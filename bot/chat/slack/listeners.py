@@ -1,0 +1,62 @@
+"""The Bolt app. It acknowledges an event once that is stored, or is of no interest."""
+
+import logging
+import re
+from typing import Any
+
+import structlog
+from slack_bolt.async_app import AsyncAck, AsyncApp
+from slack_bolt.authorization import AuthorizeResult
+from slack_bolt.error import BoltUnhandledRequestError
+from slack_bolt.response import BoltResponse
+
+from bot.chat.adapter import Inbound
+from bot.chat.slack.calls import web_client
+from bot.chat.slack.decoding import Identity, decode_click, decode_mention
+
+log = structlog.get_logger()
+
+
+def bolt_app(api_url: str, bot: Identity, inbound: Inbound) -> AsyncApp:
+    async def authorize() -> AuthorizeResult:
+        # Bolt's default calls auth.test on an event, and if that fails, acknowledges and drops it.
+        return AuthorizeResult(enterprise_id=None, team_id=bot.team, bot_user_id=bot.user)
+
+    logging.getLogger("slack_bolt.AsyncApp").addFilter(_is_not_about_the_unused_token)
+    app = AsyncApp(
+        name="watchmate",
+        client=web_client(api_url),
+        authorize=authorize,
+        # Otherwise the acknowledgement goes first, and a crash loses the event.
+        process_before_response=True,
+        raise_error_for_unhandled_request=True,
+        # Signatures belong to HTTP mode.
+        request_verification_enabled=False,
+    )
+
+    @app.event("app_mention")
+    @app.event("message")
+    async def on_message(event: dict[str, Any]) -> None:
+        if mention := decode_mention(event, bot):
+            await inbound.mention(mention)
+
+    @app.action(re.compile(""))
+    async def on_click(body: dict[str, Any], ack: AsyncAck) -> None:
+        if click := decode_click(body, bot):
+            await inbound.click(click)
+        await ack()
+
+    @app.error
+    async def on_error(error: Exception) -> BoltResponse:
+        if isinstance(error, BoltUnhandledRequestError):
+            # The catch-all: Slack would go on sending what no listener wants.
+            return BoltResponse(status=200)
+        log.error("slack event not stored, so not acknowledged", exc_info=error)
+        return BoltResponse(status=500)
+
+    return app
+
+
+def _is_not_about_the_unused_token(record: logging.LogRecord) -> bool:
+    """Bolt finds SLACK_BOT_TOKEN in the environment, and warns that it was not given it."""
+    return "`token` will be unused" not in record.getMessage()
