@@ -55,7 +55,8 @@ def _failure(response: AsyncSlackResponse | aiohttp.ClientResponse) -> DeliveryE
     if isinstance(response, aiohttp.ClientResponse):
         return DeliveryError(f"HTTP {response.status}, with broken JSON")
     status = response.status_code
-    code = response.data.get("error") if isinstance(response.data, dict) else None
+    error = response.data.get("error") if isinstance(response.data, dict) else None
+    code = error if isinstance(error, str) else None
     if status == 429 or code in _THROTTLED:
         wait = response.headers.get("Retry-After", "")
         return DeliveryError("ratelimited", retry_after=int(wait) if wait.isdecimal() else 1)

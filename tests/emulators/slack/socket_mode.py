@@ -24,7 +24,7 @@ class SocketMode:
         # So many of the next handshakes fail, using up their URL.
         self.refusals = 0
         self._workspace = workspace
-        self._ack_seconds = ack_seconds
+        self.ack_seconds = ack_seconds
         self._waiting = {}
 
     def new_url(self):
@@ -96,11 +96,11 @@ class SocketMode:
         self._waiting[envelope["envelope_id"]] = socket, acked
         try:
             await socket.send_json(envelope)
-            return await asyncio.wait_for(acked, self._ack_seconds)
+            return await asyncio.wait_for(acked, self.ack_seconds)
         except ConnectionError:
             self.live.pop(socket, None)
         except TimeoutError:
-            self._workspace.violations.append(f"{kind}: no ack within {self._ack_seconds} s")
+            self._workspace.violations.append(f"{kind}: no ack within {self.ack_seconds} s")
         return False
 
     async def disconnect(self, reason):
