@@ -3,14 +3,16 @@
 Some causes lead to a restart or to scaling, so each of those needs positive evidence.
 """
 
+import math
 import re
 
 from agent.analysis import signals
 from agent.analysis.digests import MetricShift, SignalKind
-from agent.analysis.findings import NEARLY_FULL, Findings, is_nearly_full
+from agent.analysis.findings import Findings
 from agent.analysis.suspects import Cause
 
 CLEAR_TRAFFIC_RISE = 1.5
+MEMORY_GROWTH = math.log(1.9)
 # Less than this is not worth calling a cause.
 NOTABLE = 0.4
 
@@ -59,11 +61,13 @@ def load_factor(traffic: MetricShift | None) -> float | None:
     return round(factor, 2) if factor >= CLEAR_TRAFFIC_RISE else None
 
 
-def classify(findings: Findings, traffic: MetricShift | None, *, is_victim: bool) -> Cause:
+def classify(
+    findings: Findings, traffic: MetricShift | None, *, is_victim: bool, has_victims: bool
+) -> Cause:
     """`traffic` is the shift in the load offered to it. A victim's resources only follow."""
     if findings.down:
         return "down"
-    if not is_victim and (cause := _shortage(findings, traffic)):
+    if not is_victim and (cause := _shortage(findings, traffic, has_victims)):
         return cause
     if max(findings.failing, findings.slow) < NOTABLE:
         return "unclear"
@@ -76,19 +80,28 @@ def logged(findings: Findings, wording: re.Pattern[str]) -> float:
     return max(weights, default=0.0)
 
 
-def _shortage(findings: Findings, traffic: MetricShift | None) -> Cause | None:
-    cpu, memory = findings.weight("cpu"), findings.weight("memory")
-    hurts = findings.suffering >= NOTABLE
-    exhausted = _is_logged_cause(findings, EXHAUSTED) or (hurts and _ran_out(findings))
+def _shortage(findings: Findings, traffic: MetricShift | None, has_victims: bool) -> Cause | None:
+    hurts = has_victims or findings.suffering >= NOTABLE
+    exhausted = _is_logged_cause(findings, EXHAUSTED) or (hurts and ran_out(findings))
     if load_factor(traffic):
         return "overload" if hurts and (exhausted or _cannot_keep_up(findings)) else None
     if _is_logged_cause(findings, OUT_OF_MEMORY):
         return "memory"
     if exhausted:
         return "exhaustion"
-    if max(cpu, memory) < NOTABLE:
-        return None
-    return "cpu" if cpu >= memory else "memory"
+    if findings.weight("cpu") >= max(NOTABLE, findings.weight("memory")):
+        return "cpu"
+    return "memory" if hurts and _is_short_of_memory(findings) else None
+
+
+def _is_short_of_memory(findings: Findings) -> bool:
+    """Nearly full, or where the limit is unknown, about doubled."""
+    return any(
+        signals.is_nearly_full(shift.metric, shift.value)
+        if signals.full_scale(shift.metric, shift.value)
+        else signals.magnitude(shift) >= MEMORY_GROWTH
+        for shift in findings.of_kind("memory")
+    )
 
 
 def _is_logged_cause(findings: Findings, wording: re.Pattern[str]) -> bool:
@@ -101,20 +114,21 @@ def _cannot_keep_up(findings: Findings) -> bool:
         max(findings.slow, findings.weight("saturation")) >= NOTABLE
         or logged(findings, _SHEDDING) >= NOTABLE
         or any(_SHEDDING.search(signals.words_of(shift.metric)) for shift in findings.shifts)
-        or any(is_nearly_full(shift.metric, shift.value) for shift in findings.shifts)
+        or findings.is_nearly_full
     )
 
 
-def _ran_out(findings: Findings) -> bool:
+def ran_out(findings: Findings) -> bool:
+    """Whether its metrics show a bounded resource at its bound."""
     bounded = [s for s in findings.of_kind("saturation") if signals.bounded_resources(s.metric)]
     return any(_reached_its_bound(shift, findings) for shift in bounded)
 
 
 def _reached_its_bound(shift: MetricShift, findings: Findings) -> bool:
     if signals.full_scale(shift.metric, shift.value):
-        return is_nearly_full(shift.metric, shift.value)
+        return signals.is_nearly_full(shift.metric, shift.value)
     if shift.value < shift.baseline:
-        return shift.value <= (1 - NEARLY_FULL) * shift.baseline
+        return shift.value <= (1 - signals.NEARLY_FULL) * shift.baseline
     if _WAITING.search(signals.words_of(shift.metric)):
         return True
     resources = signals.bounded_resources(shift.metric)
@@ -124,6 +138,6 @@ def _reached_its_bound(shift: MetricShift, findings: Findings) -> bool:
         if signals.is_limit(name) and resources & signals.bounded_resources(name)
     ]
     if limits:
-        return shift.value >= NEARLY_FULL * min(limits)
+        return shift.value >= signals.NEARLY_FULL * min(limits)
     # Any slowness keeps more in use, so with no bound on record, requests must be failing too.
     return findings.failing >= NOTABLE

@@ -23,7 +23,6 @@ FAILED_INSTANCE = 6.0
 DOUBT = 0.5
 CLEAR_SCORE = 12.0
 HIGH_ERROR_SHARE = 0.05
-NEARLY_FULL = 0.9
 
 
 @dataclass
@@ -46,6 +45,11 @@ class Findings:
     def suffering(self) -> float:
         """What its users feel."""
         return self.down + max(self.slow, self.failing) + min(self.slow, self.failing) / 2
+
+    @property
+    def is_nearly_full(self) -> bool:
+        strained = self.of_kind(*signals.RESOURCES)
+        return any(signals.is_nearly_full(shift.metric, shift.value) for shift in strained)
 
     def of_kind(self, *kinds: SignalKind) -> list[MetricShift]:
         return [shift for shift in self.shifts if shift.kind in kinds]
@@ -72,15 +76,9 @@ def examine(observation: Observation) -> Findings:
         _read_metrics(observation.metrics, findings)
     if observation.logs:
         _read_logs(observation.logs, findings)
+    if observation.metrics and observation.metrics.stale and not findings.checked:
+        findings.doubt = DOUBT
     return findings
-
-
-def is_nearly_full(metric: str, value: float) -> bool:
-    scale = signals.full_scale(metric, value)
-    if scale is None:
-        return False
-    left = signals.hurts_when_falling(metric, signals.kind_of(metric))
-    return (1 - value / scale if left else value / scale) >= NEARLY_FULL
 
 
 def _read_status(status: ServiceStatus, findings: Findings) -> None:
@@ -103,7 +101,7 @@ def _read_metrics(digest: MetricDigest, findings: Findings) -> None:
     findings.checked = digest.has_baseline and findings.measures(*signals.SYMPTOMS)
     if any(_is_bad_level(*level, digest.has_baseline) for level in digest.steady.items()):
         findings.doubt = DOUBT
-    if any(is_nearly_full(shift.metric, shift.value) for shift in findings.shifts):
+    if findings.is_nearly_full:
         findings.doubt = DOUBT
 
 

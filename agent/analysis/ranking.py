@@ -6,6 +6,7 @@ Each service's suffering is either its own, or is handed down to the callees tha
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import median
 
 from agent.analysis import causes
 from agent.analysis.blame import Names
@@ -100,9 +101,14 @@ def _explain_by_signals(service: str, cases: Mapping[str, _Case], graph: CallGra
 
 def _accounts_for(callee: Findings, caller: Findings) -> float:
     """How much of the caller's suffering the callee's could have caused, from 0 to 1."""
-    if callee.down:
+    # Requests that hang on an empty pool never finish, so neither fail nor count as slow.
+    if callee.down or causes.ran_out(callee):
         return 1.0
-    failures = min(1.0, 1.5 * callee.failing / caller.suffering)
+    # Counts of log lines say that a callee is failing, but not for what share of requests.
+    to_explain = (
+        caller.suffering if callee.of_kind("errors", "success") else min(caller.suffering, 3)
+    )
+    failures = min(1.0, 1.5 * callee.failing / to_explain)
     if not callee.slow:
         return failures
     # A callee that went from 2 ms to 20 ms does not make its caller wait for seconds.
@@ -112,7 +118,8 @@ def _accounts_for(callee: Findings, caller: Findings) -> float:
         for shift in caller.of_kind("latency")
         if shift.metric in theirs
     ]
-    return min(1.0, max(failures, max(delays, default=callee.slow / caller.suffering)))
+    slowness = min(1.0, 2 * callee.slow / caller.suffering, median(delays or [1.0]))
+    return max(failures, slowness)
 
 
 def _explain_by_blame(
@@ -185,7 +192,10 @@ def _suspect(
     case = cases[service]
     findings = case.findings
     traffic = _offered_load(service, cases, graph)
-    cause = causes.classify(findings, traffic, is_victim=case.explained > 0.5)
+    victims = [s for s in graph.upstream(service) if cases[s].findings.suffering >= TROUBLE]
+    cause = causes.classify(
+        findings, traffic, is_victim=case.explained > 0.5, has_victims=bool(victims)
+    )
     if cause == "unclear" and case.blamed_by:
         cause = "blamed"
     overloaded = cause == "overload"
@@ -204,6 +214,6 @@ def _suspect(
         shifts=shifts[:MAX_EVIDENCE],
         patterns=patterns[:MAX_EVIDENCE],
         blamed_by=case.blamed_by,
-        victims=[s for s in graph.upstream(service) if cases[s].findings.suffering >= TROUBLE],
+        victims=victims,
         load_factor=causes.load_factor(traffic) if overloaded else None,
     )

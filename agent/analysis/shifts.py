@@ -106,7 +106,7 @@ def _find_shifts(comparable: list[_Signal], alert_time: float | None) -> list[Me
 
 def _find_shift(signal: _Signal, alert_time: float | None) -> _Found | None:
     scaled = _log_scale(signal)
-    if np.ptp(scaled) < MIN_CHANGE:
+    if np.ptp(scaled) < MIN_CHANGE / 2:
         return None
     if signal.kind in ("traffic", "other"):
         rise = _find_in_direction(signal, scaled, alert_time, neutral=True)
@@ -120,7 +120,7 @@ def _log_scale(signal: _Signal) -> Floats:
     highest = float(np.abs(signal.values).max())
     floor = signals.negligible(signal.name, signal.kind, highest)
     scale = signals.full_scale(signal.name, highest)
-    if signal.kind == "success" and scale and highest <= scale:
+    if scale and highest <= scale and signal.kind == "success":
         return -np.log1p((scale - signal.values) / floor)
     scaled: Floats = np.sign(signal.values) * np.log1p(np.abs(signal.values) / floor)
     return scaled
@@ -136,8 +136,11 @@ def _find_in_direction(
     rise = find_rise(scaled[:end], level, width)
     if rise is None or (neutral and not rise.began_normal):
         return None
+    value = median(signal.values[end - width : end])
     needed = MIN_CHANGE
-    if alert_time is None and signal.kind != "traffic":
+    if signal.kind in signals.RESOURCES and signals.is_nearly_full(signal.name, value):
+        needed /= 2
+    elif alert_time is None and signal.kind != "traffic":
         needed += BRIEF_MARGIN * min(1.0, BRIEF_SAMPLES / (end - rise.onset))
     if rise.height < needed or rise.height < MIN_SCORE * rise.noise:
         return None
@@ -145,7 +148,7 @@ def _find_in_direction(
         metric=signal.name,
         kind=signal.kind,
         baseline=median(signal.values[rise.normal]),
-        value=median(signal.values[end - width : end]),
+        value=value,
         onset=float(signal.times[rise.onset]),
         score=round(rise.height / rise.noise, 1),
     )

@@ -8,6 +8,7 @@ from agent.analysis.digests import MetricShift, SignalKind
 
 SYMPTOMS: tuple[SignalKind, ...] = ("errors", "success", "latency")
 RESOURCES: tuple[SignalKind, ...] = ("saturation", "cpu", "memory")
+NEARLY_FULL = 0.9
 
 _LABELS = re.compile(r"\{.*\}")
 _FAILED_STATUS = re.compile(r"""(status|code)\w*\s*=~?\s*["']?(5[\dx.]{2}|error)""", re.IGNORECASE)
@@ -18,7 +19,7 @@ def _words(alternatives: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{alternatives})\b")
 
 
-_SHARE = _words(r"percent\w*(?<!ile)|pct|ratio|util\w*|fraction|share|availability")
+_SHARE = _words(r"percent\w*(?<!ile)|pct|ratio|util\w*|fraction|share|availability|saturation")
 _LIMIT = _words(r"limits?|capacity|quota|max (conn\w*|fds|threads|workers)|(pool|conn\w*) max")
 _HEADROOM = _words(r"free|freeable|idle|avail|available|remaining")
 _BOUNDED = _words(
@@ -119,10 +120,22 @@ def is_limit(metric_name: str) -> bool:
 def full_scale(metric_name: str, highest: float) -> float | None:
     """What 100% is, 1 or 100, for a metric that is a share of something."""
     words = words_of(metric_name)
-    is_rate_of_outcomes = kind_of(metric_name) == "errors" and "rate" in words and highest <= 1
-    if not (_SHARE.search(words) or kind_of(metric_name) == "success" or is_rate_of_outcomes):
+    kind = kind_of(metric_name)
+    # These words also name counts, so they make a share only of values that fit one.
+    may_be_share = (kind == "errors" and "rate" in words) or (
+        kind in ("saturation", "memory") and "usage" in words
+    )
+    if not (_SHARE.search(words) or kind == "success" or (may_be_share and highest <= 1)):
         return None
     return 100.0 if highest > 1 or re.search(r"\b(percent\w*|pct)\b", words) else 1.0
+
+
+def is_nearly_full(metric: str, value: float) -> bool:
+    scale = full_scale(metric, value)
+    if scale is None:
+        return False
+    left = hurts_when_falling(metric, kind_of(metric))
+    return (1 - value / scale if left else value / scale) >= NEARLY_FULL
 
 
 def negligible(metric_name: str, kind: SignalKind, highest: float) -> float:
@@ -137,7 +150,7 @@ def negligible(metric_name: str, kind: SignalKind, highest: float) -> float:
         if re.search(r"\b(ms|millis\w*)\b", words):
             return 10.0
         return 0.01 if re.search(r"\b(s|secs?|seconds)\b", words) else 0.001
-    if kind == "saturation" and highest > 1:
+    if kind == "saturation":
         return 2.0
     return max(0.02 * highest, 0.01 if kind == "cpu" else 1e-9)
 
