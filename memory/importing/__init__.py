@@ -1,0 +1,1 @@
+"""Reading cases from people's files."""
