@@ -4,6 +4,7 @@ A weight of 1 is one clear signal, such as latency at nearly three times its bas
 """
 
 import math
+import re
 from dataclasses import dataclass, field
 
 from agent.analysis import signals
@@ -23,6 +24,20 @@ FAILED_INSTANCE = 6.0
 DOUBT = 0.5
 CLEAR_SCORE = 12.0
 HIGH_ERROR_SHARE = 0.05
+# Errors that were always there matter only above this share of a log.
+CHRONIC_SHARE = 0.2
+
+# The program or its surroundings broke, as opposed to one request being turned down.
+_BREAKAGE = re.compile(
+    r"exception|traceback|panic|fatal|refused|unavailable|unreachable|time(d )?out|exhaust|too many"
+    r"|out of|failed to (start|connect|bind)|\" 5\d\d |异常|超时|耗尽",
+    re.IGNORECASE,
+)
+# A call to something else failed, or a proxy passed a failure on.
+_RELAYED = re.compile(
+    r"upstream|bad gateway|rpc error|connection (refused|reset)|no route to host|\" 5\d\d ",
+    re.IGNORECASE,
+)
 
 
 @dataclass
@@ -40,6 +55,8 @@ class Findings:
     onset: float | None = None
     # Fresh metrics or logs were read, which would have shown failing or slow requests.
     checked: bool = False
+    # Its log broke off while others went on.
+    silent: bool = False
 
     @property
     def suffering(self) -> float:
@@ -50,6 +67,12 @@ class Findings:
     def is_nearly_full(self) -> bool:
         strained = self.of_kind(*signals.RESOURCES)
         return any(signals.is_nearly_full(shift.metric, shift.value) for shift in strained)
+
+    @property
+    def only_relays(self) -> bool:
+        """Its chief error reports a failure elsewhere, and its own resources are not strained."""
+        relays = bool(self.patterns and _RELAYED.search(self.patterns[0][0].example))
+        return relays and not self.down and self.weight(*signals.RESOURCES) < 1
 
     def of_kind(self, *kinds: SignalKind) -> list[MetricShift]:
         return [shift for shift in self.shifts if shift.kind in kinds]
@@ -65,17 +88,22 @@ class Findings:
 def strength(shift: MetricShift) -> float:
     """Large and well clear of the noise. Beyond the first tenfold, size counts for less."""
     size = signals.magnitude(shift)
-    return min(size, (size + math.log(10)) / 2) * min(1.0, shift.score / CLEAR_SCORE)
+    weight = min(size, (size + math.log(10)) / 2) * min(1.0, shift.score / CLEAR_SCORE)
+    if shift.kind == "latency" and signals.is_outbound(shift.metric):
+        # It says as much about the other end, and may be a background call that nobody waits for.
+        return min(weight, 1.0)
+    return weight
 
 
-def examine(observation: Observation) -> Findings:
+def examine(observation: Observation, now: float) -> Findings:
+    """`now` is the latest time at which any service was heard from."""
     findings = Findings()
     if observation.status:
         _read_status(observation.status, findings)
     if observation.metrics:
         _read_metrics(observation.metrics, findings)
     if observation.logs:
-        _read_logs(observation.logs, findings)
+        _read_logs(observation.logs, findings, now)
     if observation.metrics and observation.metrics.stale and not findings.checked:
         findings.doubt = DOUBT
     return findings
@@ -117,14 +145,18 @@ def _is_bad_level(metric: str, value: float, has_baseline: bool) -> bool:
     return value / scale >= HIGH_ERROR_SHARE if scale else value >= 1
 
 
-def _read_logs(digest: LogDigest, findings: Findings) -> None:
-    findings.checked = findings.checked or digest.entries > 0
-    errors = [pattern for pattern in digest.patterns if pattern.level in ("error", "critical")]
-    weighed = [(pattern, _pattern_weight(pattern, digest)) for pattern in errors]
+def _read_logs(digest: LogDigest, findings: Findings, now: float) -> None:
+    if not findings.checked and digest.first and digest.last and digest.entries > 1:
+        usual_gap = (digest.last - digest.first) / (digest.entries - 1)
+        findings.silent = now - digest.last > max(60.0, 20 * usual_gap)
+    findings.checked = findings.checked or (digest.entries > 0 and not findings.silent)
+    errors = _errors(digest)
+    weighed = [(p, _gravity(p, digest) * _pattern_weight(p, digest)) for p in errors]
     findings.patterns = sorted((p for p in weighed if p[1] > 0), key=lambda pair: -pair[1])
     weight = max((weight for _, weight in weighed), default=0.0)
     if digest.surge:
-        weight = max(weight, _error_weight(digest.surge.errors, digest.surge.share))
+        gravity = max((_gravity(p, digest) for p, _ in findings.patterns[:1]), default=1.0)
+        weight = max(weight, gravity * _error_weight(digest.surge.errors, digest.surge.share))
         findings.onset = min(findings.onset or math.inf, digest.surge.onset)
     elif findings.onset is None:
         starts = [p.first for p, _ in findings.patterns if p.trend == "new" and p.first]
@@ -133,19 +165,40 @@ def _read_logs(digest: LogDigest, findings: Findings) -> None:
     if any(pattern.trend is None for pattern in errors):
         findings.doubt = DOUBT
     chronic = sum(pattern.count for pattern in errors if pattern.trend == "steady")
-    if chronic > 4 * HIGH_ERROR_SHARE * digest.entries:
+    if chronic > CHRONIC_SHARE * digest.entries:
         findings.doubt = DOUBT
+
+
+def _errors(digest: LogDigest) -> list[LogPattern]:
+    return [pattern for pattern in digest.patterns if pattern.level in ("error", "critical")]
+
+
+def _is_breakage(pattern: LogPattern) -> bool:
+    return pattern.level == "critical" or bool(_BREAKAGE.search(pattern.example))
+
+
+def _gravity(pattern: LogPattern, digest: LogDigest) -> float:
+    gravity = 1.4 if _is_breakage(pattern) else 0.7
+    if pattern.first and pattern.last and digest.last:
+        carried_on_for = digest.last - pattern.last
+        if carried_on_for > max(60.0, pattern.last - pattern.first):
+            return gravity / 4
+    return gravity
 
 
 def _pattern_weight(pattern: LogPattern, digest: LogDigest) -> float:
     share = pattern.count / max(digest.entries, 1)
+    over = sum(p.count for p in _errors(digest) if p.trend == "ended")
+    errors_share = max(digest.errors - over, pattern.count) / max(digest.entries, 1)
     if pattern.trend in ("new", "surging"):
         return _error_weight(pattern.count, digest.surge.share if digest.surge else share)
-    if pattern.trend is None:
-        # With nothing to compare with, only a large share of errors means much.
-        heavy = min(1.0, 0.25 + digest.errors / max(digest.entries, 1) / HIGH_ERROR_SHARE)
-        return heavy * _error_weight(pattern.count, share)
-    return 0.02 * _error_weight(pattern.count, share) if pattern.trend == "steady" else 0.0
+    if pattern.trend == "ended":
+        return 0.0
+    # A log that is full of breakage from its first line shows a fault older than itself.
+    if pattern.trend is None or (_is_breakage(pattern) and errors_share > CHRONIC_SHARE):
+        heavy = min(1.0, 0.25 + errors_share / HIGH_ERROR_SHARE)
+        return heavy * _error_weight(pattern.count, errors_share)
+    return 0.02 * _error_weight(pattern.count, share)
 
 
 def _error_weight(count: int, share: float) -> float:

@@ -13,6 +13,7 @@ from agent.analysis.blame import Names
 from agent.analysis.call_graph import CallGraph
 from agent.analysis.digests import MetricShift, Observation
 from agent.analysis.findings import Findings, examine
+from agent.analysis.signals import SYMPTOMS
 from agent.analysis.suspects import Ranking, Status, Suspect
 
 MAX_SUSPECTS = 10
@@ -28,6 +29,8 @@ MOST_EXPLAINED = 0.85
 PASSED_ON = 0.6
 # Resource use with no sign of suffering, in the service or its callers, counts this much.
 HARMLESS_STRAIN = 0.4
+# A log that broke off is weak evidence, since a service may simply have nothing to say.
+SILENCE = 0.1
 MOST_INCONCLUSIVE_CONFIDENCE = 0.4
 
 
@@ -47,21 +50,32 @@ class _Case:
         return MOST_EXPLAINED * max(self.explained_by.values(), default=0.0)
 
 
-def rank(observations: Mapping[str, Observation], calls: Sequence[tuple[str, str]]) -> Ranking:
-    """`calls` holds (caller, callee) pairs; a service in them may have no observation."""
+def rank(
+    observations: Mapping[str, Observation],
+    calls: Sequence[tuple[str, str]],
+    *,
+    alerted: bool = False,
+) -> Ranking:
+    """`calls` holds (caller, callee) pairs; a service in them may have no observation.
+
+    `alerted` says that an incident is known, so that finding nothing does not mean healthy.
+    """
     graph = CallGraph(calls)
     services = sorted({*observations, *(service for call in calls for service in call)})
-    cases = {name: _Case(examine(observations.get(name, Observation()))) for name in services}
-    if _is_healthy(cases):
+    now = max((seen.logs.last or 0 for seen in observations.values() if seen.logs), default=0)
+    cases = {name: _Case(examine(observations.get(name, Observation()), now)) for name in services}
+    if not alerted and _is_healthy(cases):
         return Ranking(status="healthy", suspects=[])
 
     names = Names(services)
     for service in services:
         _explain_by_signals(service, cases, graph)
         _explain_by_blame(service, cases, graph, names)
+        _explain_by_relay(service, cases, graph)
     _score(cases, graph)
 
-    ranked = sorted((s for s in services if cases[s].score > 0), key=lambda s: -cases[s].score)
+    ordered = sorted(services, key=lambda s: (-cases[s].score, -len(graph.callers[s])))
+    ranked = [s for place, s in enumerate(ordered) if cases[s].score or (alerted and place < 3)]
     status = _status([cases[service] for service in ranked])
     # The added constant stands for causes that nothing here observes.
     total = sum(cases[service].score for service in ranked[:MAX_SUSPECTS]) + 1.0
@@ -84,6 +98,8 @@ def _is_healthy(cases: Mapping[str, _Case]) -> bool:
 
 def _status(ranked: list[_Case]) -> Status:
     if not any(case.findings.suffering >= 2 * TROUBLE for case in ranked):
+        return "inconclusive"
+    if ranked[0].findings.only_relays:
         return "inconclusive"
     runner_up = ranked[1].score if len(ranked) > 1 else 0.0
     is_clear = ranked[0].score >= max(CLEAR_SCORE, CLEAR_LEAD * runner_up)
@@ -137,13 +153,30 @@ def _explain_by_blame(
         if blamed in graph.callers[service] and blamed not in graph.callees[service]:
             continue
         theirs = cases[blamed].findings
-        seems_well = theirs.measures("errors", "success", "latency") and not theirs.suffering
+        # A shared dependency that was broken would trouble its other callers too.
+        others = [cases[caller].findings for caller in graph.callers[blamed] - {service}]
+        content = sum(other.checked and other.suffering < TROUBLE for other in others)
+        seems_well = theirs.suffering < TROUBLE and (
+            theirs.measures(*SYMPTOMS) or content > max(2, 0.75 * len(others))
+        )
         share = weight / case.findings.patterns[0][1] * (0.4 if seems_well else 1.0)
         if causes.logged(case.findings, causes.EXHAUSTED) and not theirs.suffering:
             share /= 4
         case.explained_by[blamed] = max(share, case.explained_by.get(blamed, 0.0))
         if weight >= TROUBLE / 2:
             cases[blamed].blamed_by.append(service)
+
+
+def _explain_by_relay(service: str, cases: Mapping[str, _Case], graph: CallGraph) -> None:
+    """Failures passed on from an unnamed source come from whatever is unwell further down."""
+    case = cases[service]
+    if not case.findings.only_relays or case.explained > 0.5:
+        return
+    below = {s: cases[s].findings.suffering for s in graph.downstream(service, lambda _: True)}
+    worst = max(below.values(), default=0.0)
+    for callee, suffering in below.items():
+        if suffering >= max(TROUBLE / 2, worst / 2):
+            case.explained_by[callee] = (suffering / worst) ** 2
 
 
 def _score(cases: Mapping[str, _Case], graph: CallGraph) -> None:
@@ -162,6 +195,8 @@ def _score(cases: Mapping[str, _Case], graph: CallGraph) -> None:
     for service, case in cases.items():
         felt = max((cases[s].findings.suffering for s in graph.callers[service]), default=0.0)
         case.score += felt * (0.002 if case.findings.checked else 0.02)
+        if case.findings.silent:
+            case.score += SILENCE * (1 + min(felt, 2.0))
 
 
 def _hand_down(amount: float, path: list[str], cases: Mapping[str, _Case]) -> None:
@@ -202,7 +237,7 @@ def _suspect(
     shifts = [*findings.shifts, *([findings.traffic] if overloaded and findings.traffic else [])]
     telling = causes.TELLING.get(cause, ())
     shifts.sort(key=lambda s: telling.index(s.kind) if s.kind in telling else len(telling))
-    patterns = [pattern for pattern, _ in findings.patterns if pattern.trend != "steady"]
+    patterns = [pattern for pattern, weight in findings.patterns if weight >= TROUBLE / 4]
     if wording := causes.WORDING.get(cause):
         patterns.sort(key=lambda pattern: not wording.search(pattern.example))
     onsets = [cases[accuser].findings.onset for accuser in case.blamed_by]

@@ -21,6 +21,7 @@ def _words(alternatives: str) -> re.Pattern[str]:
 
 _SHARE = _words(r"percent\w*(?<!ile)|pct|ratio|util\w*|fraction|share|availability|saturation")
 _LIMIT = _words(r"limits?|capacity|quota|max (conn\w*|fds|threads|workers)|(pool|conn\w*) max")
+_OUTBOUND = _words(r"client|upstream|outbound|outgoing|egress")
 _HEADROOM = _words(r"free|freeable|idle|avail|available|remaining")
 _BOUNDED = _words(
     r"pools?|conns?|connections?|fds?|descriptors?|handles?|open files|threads?|workers?"
@@ -110,6 +111,11 @@ def hurts_when_falling(metric_name: str, kind: SignalKind) -> bool:
 def bounded_resources(metric_name: str) -> set[str]:
     """The words in it for things that can run out. A queue only grows behind other trouble."""
     return {word.removesuffix("s") for word in _BOUNDED.findall(words_of(metric_name))}
+
+
+def is_outbound(metric_name: str) -> bool:
+    """It measures the calls that the service makes, not the ones it serves."""
+    return bool(_OUTBOUND.search(words_of(metric_name)))
 
 
 def is_limit(metric_name: str) -> bool:

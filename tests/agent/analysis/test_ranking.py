@@ -74,6 +74,7 @@ def test_the_cause_is_told_from_its_victim_with_all_its_evidence():
         ([metrics(**FAILING, pool_idle=(9, 0))], "exhaustion"),
         ([metrics(pool_waiting=(0, 25))], "exhaustion"),
         ([logs(POOL_ERROR)], "exhaustion"),
+        ([logs(POOL_ERROR, trend="steady", count=400)], "exhaustion"),
         ([logs("accept: too many open files", trend=None)], "exhaustion"),
         ([metrics({"pool_size": 100}, **FAILING, pool_in_use=(1, 10))], "errors"),
         ([metrics(latency_ms=(20, 1000), pool_in_use=(1, 5), queue_depth=(0, 9))], "latency"),
@@ -118,6 +119,23 @@ def test_an_unobserved_service_is_known_from_blame():
 def test_a_callees_exhaustion_is_not_the_callers():
     seen = {"billing": [logs("ledger-db said: FATAL: too many connections")]}
     assert verdict(**seen)[1:] == ("ledger-db", "blamed")
+
+
+def test_a_proxy_that_relays_failures_is_not_diagnosed_as_their_cause():
+    edge = [logs('"GET /pay HTTP/1.1" 502 0')]
+    assert ranking(edge=edge).status == "inconclusive"
+    assert verdict(edge=edge, ledger_db=[logs("panic: bad page", count=3)])[1] == "ledger-db"
+
+
+def test_a_burst_that_is_over_does_not_make_background_errors_look_heavy():
+    past, usual = logs(POOL_ERROR, "ended", 300), logs("TimeoutException", "steady", 5)
+    both = past.model_copy(update={"errors": 305, "patterns": past.patterns + usual.patterns})
+    assert ranking(billing=[both]).status == "healthy"
+
+
+def test_a_known_incident_is_never_healthy():
+    result = rank({"billing": Observation(metrics=metrics())}, CALLS, alerted=True)
+    assert (result.status, [s.confidence for s in result.suspects]) == ("inconclusive", [0, 0, 0])
 
 
 def test_two_unrelated_faults_are_inconclusive():
