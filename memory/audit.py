@@ -3,11 +3,11 @@
 import hashlib
 import json
 import secrets
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -102,16 +102,22 @@ class AuditLog:
             raise StorageError(f"the audit log cannot be written: {error.orig}") from error
 
     async def entries(
-        self, *, last: int | None = None, thread: Thread | None = None
+        self, *, last: int | None = None, thread: Thread | None = None, without: Sequence[str] = ()
     ) -> AsyncIterator[dict[str, Any]]:
         """Oldest first. `text` is None where there was none or it has been erased."""
-        async for row in self._rows(last, thread):
+        wanted: list[ColumnElement[bool]] = [audit_log.c.kind.not_in(without)]
+        if thread:
+            wanted.append(audit_log.c.thread == str(thread))
+        if last is not None:
+            newest = select(audit_log.c.seq).where(*wanted).order_by(audit_log.c.seq.desc())
+            wanted = [audit_log.c.seq.in_(newest.limit(last).correlate(None))]
+        async for row in self._rows(*wanted):
             del row["salt"]
             yield {**row, "data": json.loads(row["data"])}
 
     async def verify(self) -> Verdict:
         count, head = 0, _FIRST_LINK
-        async for row in self._rows(None, None):
+        async for row in self._rows():
             problem = None
             if row["seq"] != count + 1:
                 problem = "it is missing"
@@ -126,11 +132,7 @@ class AuditLog:
             count, head = count + 1, row["hash"]
         return Verdict(count, head)
 
-    async def _rows(self, last: int | None, thread: Thread | None) -> AsyncIterator[dict[str, Any]]:
-        wanted = [audit_log.c.thread == str(thread)] if thread else []
-        if last is not None:
-            newest = select(audit_log.c.seq).where(*wanted).order_by(audit_log.c.seq.desc())
-            wanted = [audit_log.c.seq.in_(newest.limit(last).correlate(None))]
+    async def _rows(self, *wanted: ColumnElement[bool]) -> AsyncIterator[dict[str, Any]]:
         query = (
             select(audit_log, audit_text.c.salt, audit_text.c.text)
             .outerjoin_from(audit_log, audit_text)

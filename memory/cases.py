@@ -91,6 +91,20 @@ class Cases:
                 case = await _find(connection, OWN_PREFIX + short[1])
         return case if case and case.visible_to(audience) else None
 
+    async def latest(self, audience: Audience, limit: int) -> list[Case]:
+        query = select(cases).where(cases.c.created.is_not(None), cases.c.standing != "refuted")
+        found: list[Case] = []
+        async with (
+            self._store.database.read() as connection,
+            connection.stream(query.order_by(cases.c.created.desc())) as rows,
+        ):
+            async for row in rows.mappings():
+                if (case := from_row(Case, row)).visible_to(audience):
+                    found.append(case)
+                if len(found) == limit:
+                    break
+        return found
+
 
 async def _find(connection: AsyncConnection, case_id: str) -> Case | None:
     row = (await connection.execute(select(cases).where(cases.c.id == case_id))).mappings().first()

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import sqlite3
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from functools import partial
 from pathlib import Path
@@ -38,21 +38,29 @@ class Database:
         event.listen(self._engine.sync_engine, "connect", _configure)
         # SQLite's own waiting is a sleep loop; queueing here is quicker and fair.
         self._writer = asyncio.Lock()
+        self._after_commit: list[Callable[[], object]] = []
 
     @asynccontextmanager
     async def read(self) -> AsyncIterator[AsyncConnection]:
-        with _as_storage_error():
+        with as_storage_error():
             async with self._engine.connect() as connection:
                 yield connection
 
     @asynccontextmanager
     async def write(self) -> AsyncIterator[AsyncConnection]:
         """One transaction. Never nest it, and hold none across an outside call."""
-        with _as_storage_error():
+        with as_storage_error():
             async with self._writer, self._engine.begin() as connection:
                 # A transaction that reads first and writes later fails at once if another wrote.
                 await connection.exec_driver_sql("BEGIN IMMEDIATE")
+                callbacks = self._after_commit = []
                 yield connection
+        for callback in callbacks:
+            callback()
+
+    def after_commit(self, callback: Callable[[], object]) -> None:
+        """Call this inside `write`. The callback runs only if the transaction commits."""
+        self._after_commit.append(callback)
 
     async def close(self) -> None:
         await self._engine.dispose()
@@ -97,7 +105,7 @@ def _migrate(connection: Connection) -> None:
 
 
 @contextmanager
-def _as_storage_error() -> Iterator[None]:
+def as_storage_error() -> Iterator[None]:
     try:
         yield
     except IntegrityError:

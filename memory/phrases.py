@@ -1,6 +1,6 @@
 """A message key with parameters: stored as it is, and worded in the reader's language later."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypeAlias, Union
 
 from memory.keys import Language, Person, Record
@@ -23,6 +23,14 @@ class Phrase(Record):
 Wording = Callable[[Phrase, Language], str]
 
 
+class Refusal(Exception):
+    """A request that will not be carried out, with a reason for whoever made it."""
+
+    def __init__(self, reason: Phrase) -> None:
+        super().__init__(reason.key)
+        self.reason = reason
+
+
 def say(key: str, /, **params: Parameter) -> Phrase:
     return Phrase(key=key, params=params)
 
@@ -30,3 +38,13 @@ def say(key: str, /, **params: Parameter) -> Phrase:
 def verbatim(text: str) -> Phrase:
     """Text that is already worded: a model's, a log's or a person's."""
     return say("verbatim", text=text)
+
+
+def names(items: Iterable[str]) -> list[Phrase]:
+    return [verbatim(item) for item in items]
+
+
+def shorten(text: str, length: int) -> str:
+    """One line. Unlike textwrap's, it also cuts Chinese, which has no spaces."""
+    line = " ".join(text.split())
+    return line if len(line) <= length else line[: length - 1] + "…"

@@ -83,6 +83,10 @@ class Redactor:
         return f"[secret:{digest[:8]}]"
 
 
+def without_placeholders(text: str) -> str:
+    return _PLACEHOLDER.sub(" ", text)
+
+
 def installation_key(data_dir: Path) -> bytes:
     """The key behind the placeholders, made on first use."""
     path = data_dir / "installation.key"
