@@ -1,0 +1,87 @@
+"""Picks the signals that show an incident, and measures them again later."""
+
+from collections.abc import Iterable, Mapping
+from statistics import fmean
+
+from agent.actions.action import Symptom
+from agent.analysis.digests import LogDigest, Observation, Window
+from agent.analysis.signals import is_harmful
+from agent.catalog import Service
+from agent.tools.telemetry import is_fresh_error
+from memory.phrases import Phrase, say
+
+_MOST_SYMPTOMS = 6
+_FELT_BY_USERS = ("errors", "success", "latency")
+# With no baseline, a smaller share of errors is as likely to be the usual background.
+_ALARMING_SHARE = 0.05
+
+
+def symptoms_in(observations: Mapping[str, Observation], services: Iterable[str]) -> list[Symptom]:
+    """What users feel. Only where nothing of that shows, the strain behind it."""
+    found: list[Symptom] = []
+    for name in dict.fromkeys(services):
+        seen = observations.get(name, Observation())
+        shifts = seen.metrics.shifts if seen.metrics and not seen.metrics.stale else []
+        strongest_of_kind = {shift.kind: shift for shift in reversed(shifts) if is_harmful(shift)}
+        found += [
+            Symptom(service=name, metric=s.metric, kind=s.kind, baseline=s.baseline, value=s.value)
+            for s in reversed(strongest_of_kind.values())
+        ]
+        if seen.logs and (errors := _log_symptom(name, seen.logs)):
+            found.append(errors)
+    felt = [symptom for symptom in found if symptom.kind in _FELT_BY_USERS]
+    return (felt or found)[:_MOST_SYMPTOMS]
+
+
+async def measure(symptom: Symptom, service: Service | None, window: Window) -> float | None:
+    """None when there is nothing to go by, which is not the same as recovered."""
+    if service and service.metrics and symptom.metric:
+        values = (await service.metrics.series(window, symptom.metric)).values
+        return fmean(values) if values else None
+    if service and service.logs and not symptom.metric:
+        digest = await service.logs.digest(window)
+        if digest.entries:
+            return digest.errors / digest.entries
+        return 0.0 if symptom.quiet_is_normal else None
+    return None
+
+
+def has_recovered(symptom: Symptom, value: float) -> bool:
+    """Errors must go nine tenths of the way back; noisier signals three quarters."""
+    allowed = 0.1 if symptom.kind in ("errors", "success") else 0.25
+    return (value - symptom.baseline) / (symptom.value - symptom.baseline) <= allowed
+
+
+def describe_reading(symptom: Symptom, value: float | None) -> Phrase:
+    signal = "metric" if symptom.metric else "log"
+    if value is None:
+        return say(f"verify.{signal}.unseen", service=symptom.service, metric=symptom.metric or "")
+    return say(
+        f"verify.{signal}",
+        service=symptom.service,
+        metric=symptom.metric or "",
+        before=symptom.value,
+        now=value,
+        usual=symptom.baseline,
+    )
+
+
+def _log_symptom(service: str, digest: LogDigest) -> Symptom | None:
+    if digest.surge:
+        baseline, share = digest.surge.baseline_share, digest.surge.share
+    elif any(map(is_fresh_error, digest.patterns)):
+        baseline, share = 0.0, digest.errors / digest.entries
+        if share < _ALARMING_SHARE:
+            return None
+    else:
+        return None
+    if share <= baseline:
+        return None
+    return Symptom(
+        service=service,
+        metric=None,
+        kind="errors",
+        baseline=baseline,
+        value=share,
+        quiet_is_normal=digest.errors == digest.entries,
+    )

@@ -1,0 +1,132 @@
+"""The services of one environment: their names, their sources and who calls whom."""
+
+import difflib
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from agent.sources.protocols import Logs, Metrics, Runtime
+from config.settings import ReplicaBounds
+from memory.keys import ServiceKey
+from memory.phrases import Refusal, names, say
+
+_MOST_NAMES_LISTED = 12
+_SERVICE_SUFFIX = re.compile(r"[-_](service|svc|server)$")
+
+
+@dataclass(frozen=True)
+class Service:
+    key: ServiceKey
+    aliases: tuple[str, ...] = ()
+    depends_on: tuple[str, ...] = ()
+    logs: Logs | None = None
+    metrics: Metrics | None = None
+    runtime: Runtime | None = None
+    replicas: ReplicaBounds | None = None
+
+    @property
+    def name(self) -> str:
+        return self.key.name
+
+
+class Catalog:
+    def __init__(self, environment: str, services: Iterable[Service] = ()) -> None:
+        self.environment = environment
+        self.services = {service.name: service for service in services}
+        self._spellings = {
+            _fold(spelling): service
+            for service in self.services.values()
+            for spelling in (*service.aliases, service.name)
+        }
+        # (caller, callee). A callee need not be configured.
+        self.calls = [
+            (service.name, known.name if (known := self.find(callee)) else callee)
+            for service in self.services.values()
+            for callee in service.depends_on
+        ]
+
+    def find(self, name: str) -> Service | None:
+        return self.services.get(name) or self._spellings.get(_fold(name))
+
+    def resolve(self, name: str) -> Service:
+        if service := self.find(name):
+            return service
+        if nearest := self.nearest(name):
+            raise Refusal(say("refusal.unknown_service.nearest", name=name, nearest=nearest))
+        if not self.services:
+            raise Refusal(say("refusal.no_services", environment=self.environment))
+        known = list(self.services)
+        if len(known) > _MOST_NAMES_LISTED:
+            known[_MOST_NAMES_LISTED:] = ["…"]
+        raise Refusal(say("refusal.unknown_service", name=name, known=names(known)))
+
+    def nearest(self, name: str, likeness: float = 0.7) -> str | None:
+        close = difflib.get_close_matches(_fold(name), self._spellings, n=1, cutoff=likeness)
+        return self._spellings[close[0]].name if close else None
+
+    def mentioned_in(self, text: str) -> list[str]:
+        found = []
+        folded = _fold(text)
+        # Longest first, so that "order-service-db" is not also read as "order-service".
+        for spelling in sorted(self._spellings, key=len, reverse=True):
+            folded, count = whole_word(spelling).subn("|", folded)
+            if count:
+                found.append(self._spellings[spelling].name)
+        return list(dict.fromkeys(found))
+
+    def strangers_in(self, text: str) -> list[str]:
+        """Words that look like the name of a service, but are not one that is known."""
+        words = re.findall(r"(?a)(?<![\w./-])[a-z][a-z0-9]*(?:[-_][a-z0-9]+)+", text.casefold())
+        callees = {callee.casefold() for _, callee in self.calls}
+        return [
+            word
+            for word in dict.fromkeys(words)
+            if _SERVICE_SUFFIX.search(word) and not self.find(word) and word not in callees
+        ][:3]
+
+    def callees(self, name: str) -> list[str]:
+        return [callee for caller, callee in self.calls if caller == name]
+
+    def callers(self, name: str) -> list[str]:
+        return [caller for caller, callee in self.calls if callee == name]
+
+    def around(self, focus: list[str]) -> list[Service]:
+        """The focus, all that it depends on, and its callers, nearest first. No focus means all."""
+        reached = list(focus or self.services)
+        for name in reached:
+            reached += [callee for callee in self.callees(name) if callee not in reached]
+        reached += [caller for name in focus for caller in self.callers(name)]
+        return [self.services[name] for name in dict.fromkeys(reached) if name in self.services]
+
+
+class Environments:
+    def __init__(self, default: str, services: Iterable[Service]) -> None:
+        self.default = default
+        grouped: dict[str, list[Service]] = {default: []}
+        for service in services:
+            grouped.setdefault(service.key.environment, []).append(service)
+        self.catalogs: Mapping[str, Catalog] = {
+            name: Catalog(name, members) for name, members in grouped.items()
+        }
+
+    def __getitem__(self, name: str) -> Catalog:
+        """Empty for one that is no longer configured, which a stored card may still name."""
+        return self.catalogs.get(name) or Catalog(name)
+
+    def meant_by(self, text: str) -> Catalog:
+        """The one that the text names; else the first that has a service it names."""
+        catalogs = self.catalogs.values()
+        named = [c for c in catalogs if whole_word(_fold(c.environment)).search(_fold(text))]
+        candidates = named or [c for c in catalogs if c.mentioned_in(text)]
+        return candidates[0] if candidates else self[self.default]
+
+
+def whole_word(word: str) -> re.Pattern[str]:
+    """Chinese has no spaces, so only Latin letters and digits mark a word's inside."""
+    before = r"(?<![a-z0-9])" if word[:1].isascii() else ""
+    after = r"(?![a-z0-9])" if word[-1:].isascii() else ""
+    return re.compile(before + re.escape(word) + after)
+
+
+def _fold(name: str) -> str:
+    return re.sub(r"[\s_-]+", " ", name.casefold()).strip()

@@ -1,0 +1,114 @@
+"""What tool calls found. Graph state and reports refer to it by id (invariant 7)."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from agent.analysis.digests import Observation
+from agent.request import Request, ToolCall
+from memory.database import Database
+from memory.keys import Record
+from memory.phrases import Phrase
+from memory.tables.conversation import evidence as evidence_table
+
+
+class SimilarCase(Record):
+    id: str
+    title: str
+    score: float
+    created: float | None
+    service: str | None
+    root_cause: str
+    resolution: str
+    fix_verified: bool
+    confirmed: bool
+    signatures: list[str]
+    link: str | None
+
+
+class Finding(Record):
+    """What a read-only tool returns."""
+
+    # Most telling first.
+    facts: list[Phrase] = []
+    # What it could not see. With no facts at all, the check has failed.
+    gaps: list[Phrase] = []
+    abnormal: bool = False
+    # Feeds the ranking, so a tool leaves it out of a filtered or shortened view.
+    observation: Observation | None = None
+    similar: list[SimilarCase] = []
+
+
+class Evidence(Record):
+    number: int
+    call: ToolCall
+    why: Phrase
+    at: float
+    finding: Finding
+
+    @property
+    def id(self) -> str:
+        return f"E{self.number}"
+
+    @property
+    def ok(self) -> bool:
+        return bool(self.finding.facts)
+
+    @property
+    def service(self) -> str | None:
+        return self.call.args.get("service")
+
+    @property
+    def summary(self) -> list[Phrase]:
+        return [*self.finding.facts, *self.finding.gaps]
+
+
+async def save_evidence(
+    connection: AsyncConnection, request: Request, batch: list[Evidence]
+) -> None:
+    """Replaces whatever an interrupted try left from this batch's first number on."""
+    await connection.execute(
+        evidence_table.delete().where(
+            evidence_table.c.run_id == request.run_id, evidence_table.c.number >= batch[0].number
+        )
+    )
+    rows = [
+        {
+            "run_id": request.run_id,
+            "number": item.number,
+            "body": item.model_dump(mode="json", exclude_defaults=True),
+            "channel": request.origin.channel,
+            "visibility": request.origin.visibility,
+            "standing": "guessed",
+            "created_at": item.at,
+        }
+        for item in batch
+    ]
+    await connection.execute(evidence_table.insert(), rows)
+
+
+async def load_evidence(database: Database, run_id: str) -> list[Evidence]:
+    query = select(evidence_table.c.body).where(evidence_table.c.run_id == run_id)
+    async with database.read() as connection:
+        bodies = await connection.scalars(query.order_by(evidence_table.c.number))
+    return [Evidence.model_validate(body) for body in bodies]
+
+
+def observations_in(evidence: Iterable[Evidence]) -> dict[str, Observation]:
+    """Per service, the latest reading of each kind."""
+    merged: dict[str, Observation] = {}
+    for item in evidence:
+        if item.service and (seen := item.finding.observation):
+            update = {kind: value for kind, value in seen if value is not None}
+            merged[item.service] = merged.get(item.service, seen).model_copy(update=update)
+    return merged
+
+
+def similar_in(evidence: Iterable[Evidence]) -> list[SimilarCase]:
+    """Each recalled case once, best first."""
+    found = sorted((c for e in evidence for c in e.finding.similar), key=lambda case: -case.score)
+    best: dict[str, SimilarCase] = {}
+    for case in found:
+        best.setdefault(case.id, case)
+    return list(best.values())

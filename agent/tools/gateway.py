@@ -1,0 +1,150 @@
+"""Every tool call passes here: allow-list, audit entry, timeout, redaction, evidence."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import structlog
+
+from agent.evidence import Evidence, Finding, save_evidence
+from agent.request import Request, ToolCall
+from agent.sources.protocols import SourceError
+from agent.tools.changes import Change
+from agent.tools.registry import ACTION_TOOLS, READ_TOOLS
+from agent.tools.tool import Tool, ToolContext
+from memory.audit import Entry
+from memory.database import StorageError
+from memory.keys import ServiceKey
+from memory.phrases import Phrase, Refusal, Wording, say
+from memory.store import Store
+
+ResultT = TypeVar("ResultT")
+
+_MOST_CALLS_AT_ONCE = 12
+
+log = structlog.get_logger()
+
+
+class Gateway:
+    """One run's access to the tools."""
+
+    def __init__(
+        self,
+        store: Store,
+        request: Request,
+        context: ToolContext,
+        wording: Wording,
+        timeout_seconds: float,
+    ) -> None:
+        self._store = store
+        self._request = request
+        self._context = context
+        self._wording = wording
+        self._timeout_seconds = timeout_seconds
+        # A call's timeout starts when it gets its turn, so a wide sweep does not time out.
+        self._turns = asyncio.Semaphore(_MOST_CALLS_AT_ONCE)
+
+    def check_read(self, call: ToolCall) -> ToolCall:
+        """The call in its canonical form. Raises `Refusal`."""
+        if call.tool in ACTION_TOOLS:
+            raise Refusal(say("refusal.needs_approval", tool=call.tool))
+        return self._check(call, READ_TOOLS)
+
+    def check_action(self, call: ToolCall) -> ToolCall:
+        return self._check(call, ACTION_TOOLS)
+
+    async def read(self, calls: Sequence[tuple[ToolCall, Phrase]], first: int) -> list[Evidence]:
+        """Runs (call, why) pairs together, numbered from `first`. A failure is evidence too."""
+        if not calls:
+            return []
+        await self._store.audit.record(*(self._entry("tool_call", call) for call, _ in calls))
+        evidence = await asyncio.gather(
+            *(self._read(call, why, number) for number, (call, why) in enumerate(calls, first))
+        )
+        results = "\n".join(
+            f"{item.id}: {self._wording(say('joined', parts=item.summary), 'en')}"
+            for item in evidence
+        )
+        data = {"evidence": len(evidence), "failed": [e.id for e in evidence if not e.ok]}
+        async with self._store.database.write() as connection:
+            await save_evidence(connection, self._request, evidence)
+            entry = self._request.entry("tool_results", data=data, text=results)
+            await self._store.audit.append(connection, entry)
+        return evidence
+
+    async def preflight(self, call: ToolCall) -> tuple[ToolCall, Change]:
+        """Works out what an action would do, and changes nothing. Raises `Refusal`."""
+        try:
+            call = self.check_action(call)
+            await self._store.audit.record(self._entry("preflight", call))
+            tool = ACTION_TOOLS[call.tool]
+            return call, await self._bounded(call, tool.invoke(call.args, self._context.catalog))
+        except Refusal as refusal:
+            reason = self._store.redactor.redact_model(refusal.reason)
+            await self.record_refusal(reason)
+            raise Refusal(reason) from None
+
+    async def record_refusal(self, reason: Phrase) -> None:
+        await self._store.audit.record(
+            self._request.entry(
+                "refusal", data={"reason": reason.key}, text=self._wording(reason, "en")
+            )
+        )
+
+    def _check(self, call: ToolCall, allowed: Mapping[str, Tool[Any]]) -> ToolCall:
+        tool = allowed.get(call.tool)
+        if tool is None:
+            raise Refusal(say("refusal.unknown_tool", tool=call.tool, known=", ".join(allowed)))
+        args = tool.check(call.args, self._context.catalog)
+        if any(map(self._store.redactor.holds_secret, tool.free_text(args))):
+            raise Refusal(say("refusal.secret_argument", tool=call.tool))
+        return ToolCall(tool=call.tool, args=args)
+
+    async def _read(self, call: ToolCall, why: Phrase, number: int) -> Evidence:
+        redactor = self._store.redactor
+        try:
+            call = self.check_read(call)
+            async with self._turns:
+                reading = READ_TOOLS[call.tool].invoke(
+                    call.args, self._context.catalog, self._context
+                )
+                finding = await self._bounded(call, reading)
+        except Refusal as refusal:
+            call, finding = redactor.redact_model(call), Finding(gaps=[refusal.reason])
+        finding = await asyncio.to_thread(redactor.redact_model, finding)
+        return Evidence(
+            number=number, call=call, why=why, at=self._context.clock.now(), finding=finding
+        )
+
+    async def _bounded(self, call: ToolCall, work: Awaitable[ResultT]) -> ResultT:
+        """Turns whatever goes wrong in one source into a reason, so that it stops nothing else."""
+        try:
+            async with asyncio.timeout(self._timeout_seconds):
+                return await work
+        except (Refusal, StorageError):
+            raise
+        except TimeoutError:
+            reason = say("gap.timeout", seconds=self._timeout_seconds)
+        except SourceError as error:
+            reason = say("verbatim", text=str(error))
+        except Exception as error:
+            log.exception("a tool failed", tool=call.tool)
+            reason = say("gap.bug", error=type(error).__name__)
+        raise Refusal(say("gap.failed", subject=subject_of(call), reason=reason))
+
+    def _entry(self, kind: str, call: ToolCall) -> Entry:
+        catalog = self._context.catalog
+        name = str(call.args.get("service"))
+        known = name in catalog.services
+        return self._request.entry(
+            kind,
+            service=ServiceKey(environment=catalog.environment, name=name) if known else None,
+            data={"tool": call.tool if call.tool in READ_TOOLS | ACTION_TOOLS else "unknown"},
+            text=json.dumps(call.args, ensure_ascii=False),
+        )
+
+
+def subject_of(call: ToolCall) -> Phrase:
+    """What a call looks at, in words: "order-service logs"."""
+    return say(f"subject.{call.tool}", service=str(call.args.get("service", "")))

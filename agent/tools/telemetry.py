@@ -1,0 +1,148 @@
+"""Tools that read a service's logs, metrics and status. They condense, and never dump."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from agent.analysis.digests import (
+    LogDigest,
+    LogPattern,
+    MetricShift,
+    Observation,
+    ServiceStatus,
+)
+from agent.analysis.signals import is_harmful
+from agent.catalog import Service
+from agent.evidence import Finding
+from agent.tools.tool import Minutes, ShortText, ToolContext
+from memory.phrases import Moment, Phrase, Refusal, names, say, shorten
+
+_MOST_SHIFTS = 6
+_MOST_STEADY = 6
+
+
+async def fetch_logs(
+    context: ToolContext,
+    service: Service,
+    keyword: ShortText | None = None,
+    window_minutes: Minutes | None = None,
+    limit: Annotated[int, Field(ge=1, le=20)] = 5,
+) -> Finding:
+    """Log patterns with counts and trends, errors first. `keyword` is plain text to look for."""
+    if service.logs is None:
+        raise Refusal(say("gap.unconfigured.logs", services=names([service.name])))
+    digest = await service.logs.digest(context.window(window_minutes), keyword)
+    whole = context.is_whole_view(window_minutes, keyword)
+    observation = Observation(logs=digest) if whole else None
+    if not digest.lines and keyword:
+        return Finding(facts=[say("logs.no_match", keyword=keyword)])
+    if not digest.lines:
+        silent = say("gap.logs_silent", service=service.name)
+        if digest.last:
+            silent = say("gap.logs_stale", service=service.name, last=Moment(at=digest.last))
+        return Finding(gaps=[silent], observation=observation)
+    patterns = digest.patterns[:limit]
+    abnormal = digest.surge is not None or any(map(is_fresh_error, digest.patterns))
+    shown = [describe_pattern(pattern) for pattern in patterns]
+    if keyword:
+        facts = [*_describe_matches(digest, keyword), *shown]
+    elif abnormal:
+        facts = [*shown[:1], *_describe_volume(digest), *shown[1:]]
+    else:
+        facts = [*_describe_volume(digest), *shown]
+    gaps = [say(f"gap.logs_capped.{cap}", service=service.name) for cap in digest.limits_hit]
+    return Finding(facts=facts, gaps=gaps, abnormal=abnormal, observation=observation)
+
+
+async def query_metrics(
+    context: ToolContext,
+    service: Service,
+    metric: ShortText | None = None,
+    window_minutes: Minutes | None = None,
+) -> Finding:
+    """Which metrics shifted against their baseline, and when. `metric` is part of a name."""
+    if service.metrics is None:
+        raise Refusal(say("gap.unconfigured.metrics", services=names([service.name])))
+    digest = await service.metrics.digest(context.window(window_minutes), metric)
+    whole = context.is_whole_view(window_minutes, metric)
+    observation = Observation(metrics=digest) if whole else None
+    if digest.stale:
+        stale = say("gap.metrics_stale", service=service.name, last=Moment(at=digest.last_sample))
+        return Finding(gaps=[stale], observation=observation)
+    facts = [describe_shift(shift) for shift in digest.shifts[:_MOST_SHIFTS]]
+    if not facts and digest.has_baseline:
+        facts.append(say("metrics.no_shift", count=digest.series))
+    if digest.steady:
+        steady = list(digest.steady.items())[:_MOST_STEADY]
+        levels = [say("metrics.level", metric=name, value=value) for name, value in steady]
+        facts.append(say("metrics.steady" if digest.has_baseline else "metrics.now", levels=levels))
+    gaps = [] if digest.has_baseline else [say("gap.no_baseline", service=service.name)]
+    abnormal = any(map(is_harmful, digest.shifts))
+    return Finding(facts=facts, gaps=gaps, abnormal=abnormal, observation=observation)
+
+
+async def check_service_status(service: Service) -> Finding:
+    """How many instances are running, since when, and which have failed."""
+    if service.runtime is None:
+        raise Refusal(say("gap.unconfigured.status", services=names([service.name])))
+    status = await service.runtime.status()
+    facts = describe_status(status)
+    if starts := [instance.started_at for instance in status.running if instance.started_at]:
+        facts.append(say("status.started", at=Moment(at=max(starts))))
+    return Finding(facts=facts, abnormal=is_down(status), observation=Observation(status=status))
+
+
+def is_down(status: ServiceStatus) -> bool:
+    return not status.running or any(instance.state == "failed" for instance in status.instances)
+
+
+def is_fresh_error(pattern: LogPattern) -> bool:
+    """An error that was not always there, and is not over."""
+    return pattern.level in ("error", "critical") and pattern.trend not in ("steady", "ended")
+
+
+def describe_status(status: ServiceStatus) -> list[Phrase]:
+    if not status.wanted:
+        return [say("status.all_stopped")]
+    failing = [
+        say(f"status.{instance.state}", instance=instance.name, detail=instance.detail)
+        for instance in status.wanted
+        if instance.state != "running"
+    ]
+    running = say("status.running", running=len(status.running), count=len(status.wanted))
+    return [running, *failing[:3]]
+
+
+def describe_shift(shift: MetricShift) -> Phrase:
+    return say(
+        "metrics.shift",
+        metric=shift.metric,
+        baseline=shift.baseline,
+        value=shift.value,
+        onset=Moment(at=shift.onset),
+    )
+
+
+def describe_pattern(pattern: LogPattern) -> Phrase:
+    key = f"logs.pattern.{pattern.trend}" if pattern.trend else "logs.pattern"
+    return say(key, count=pattern.count, template=shorten(pattern.template, 140))
+
+
+def _describe_volume(digest: LogDigest) -> list[Phrase]:
+    volume = say("logs.volume", errors=digest.errors, entries=digest.entries)
+    if not digest.surge:
+        return [volume]
+    surge = say(
+        "logs.surge",
+        share=digest.surge.share,
+        baseline=digest.surge.baseline_share,
+        onset=Moment(at=digest.surge.onset),
+    )
+    return [surge, volume]
+
+
+def _describe_matches(digest: LogDigest, keyword: str) -> list[Phrase]:
+    facts = [say("logs.matches", count=digest.entries, keyword=keyword)]
+    if digest.first and digest.last:
+        facts.append(say("logs.span", first=Moment(at=digest.first), last=Moment(at=digest.last)))
+    return facts + [say("logs.example", line=pattern.example) for pattern in digest.patterns[:1]]
