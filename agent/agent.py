@@ -1,0 +1,116 @@
+"""The agent's front door: starts a run, or continues one from its checkpoint."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import structlog
+from langchain_core.runnables import RunnableConfig
+
+from agent.analysis.digests import Window
+from agent.catalog import Catalog
+from agent.events import CompleteEvent, ErrorEvent, Listener
+from agent.evidence import Evidence
+from agent.graph.flow import Stored, build_graph
+from agent.graph.run import Parts, Run
+from agent.graph.state import State
+from agent.report import ActionResult, Result
+from agent.request import Request, ToolCall
+from agent.tools.gateway import Gateway
+from agent.tools.lookups import as_query
+from agent.tools.tool import ToolContext
+from memory.clock import StoppedClock
+from memory.database import StorageError, as_storage_error
+from memory.phrases import say
+from memory.threads import Checkpointer
+
+Ending = Literal["done", "waiting", "failed"]
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What a run looks at."""
+
+    catalog: Catalog
+    # For a recorded incident: the span of the recording. The run's clock stands at its end.
+    recorded: Window | None = None
+
+
+class Agent:
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+
+    async def run(
+        self, request: Request, scene: Scene, checkpointer: Checkpointer, listener: Listener
+    ) -> Ending:
+        """Call it again with the same request after a crash, or once a card has been decided.
+
+        Raises `StorageError` when the database fails. Any other failure is an error event.
+        """
+        run = Run(self._parts, scene.catalog, self._gateway(request, scene), listener)
+        try:
+            with as_storage_error():
+                state = await self._advance(run, request, checkpointer)
+            if state is None:
+                return "waiting"
+            await listener(CompleteEvent(result=await _result(run, state)))
+        except StorageError:
+            raise
+        except Exception as error:
+            log.exception("a run failed", run_id=request.run_id)
+            await self._parts.store.audit.record(request.entry("run_failed", text=repr(error)))
+            reason = say("error.run", error=type(error).__name__, run=request.run_id)
+            await listener(ErrorEvent(reason=reason))
+            return "failed"
+        return "done"
+
+    async def recall(self, request: Request, scene: Scene, query: str) -> Evidence:
+        """Searches past cases, with no investigation."""
+        call = ToolCall(tool="search_cases", args={"query": as_query(query)})
+        [found] = await self._gateway(request, scene).read([(call, say("why.asked"))], first=1)
+        return found
+
+    async def _advance(
+        self, run: Run, request: Request, checkpointer: Checkpointer
+    ) -> State | None:
+        """None while the run waits on a card."""
+        config: RunnableConfig = {
+            "configurable": {"thread_id": request.run_id},
+            # A backstop: every round of the loop spends at least one step.
+            "recursion_limit": 2 * self._parts.settings.agent.max_steps + 20,
+        }
+        start: Stored | None = None
+        if await checkpointer.aget_tuple(config) is None:
+            start = {"state": State(request=request).model_dump(mode="json")}
+        values = await build_graph(run, checkpointer).ainvoke(start, config, durability="sync")
+        return None if "__interrupt__" in values else State.model_validate(values["state"])
+
+    def _gateway(self, request: Request, scene: Scene) -> Gateway:
+        parts, recorded = self._parts, scene.recorded
+        limits = parts.settings.agent
+        context = ToolContext(
+            catalog=scene.catalog,
+            clock=StoppedClock(recorded.end) if recorded else parts.store.clock,
+            zone=parts.settings.zone,
+            search=parts.search,
+            audience=request.audience,
+            case_limit=parts.settings.memory.hits,
+            window_seconds=recorded.end - recorded.start
+            if recorded
+            else limits.window_minutes * 60,
+            alert_time=recorded.alert_time if recorded else None,
+        )
+        return Gateway(parts.store, request, context, parts.wording, limits.tool_timeout_seconds)
+
+
+async def _result(run: Run, state: State) -> Result:
+    proposal = state.proposal
+    return Result(
+        report=state.report,
+        evidence=await run.evidence(state),
+        actions=[ActionResult(call=proposal.call, state=state.action_state)] if proposal else [],
+        refusal=state.refusal,
+        usage=state.usage,
+        seconds=state.seconds,
+    )

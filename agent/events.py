@@ -1,0 +1,54 @@
+"""The typed events that a run streams to its listener.
+
+A node awaits the listener, so whatever the listener stores is safe before the node's checkpoint
+is. After a crash an event may come twice, but none is lost.
+"""
+
+from collections.abc import Awaitable, Callable
+from typing import Literal
+
+from agent.reasoners.reasoner import Step
+from agent.report import Report, Result
+from memory.keys import Record
+from memory.phrases import Phrase
+
+
+class StatusEvent(Record):
+    type: Literal["status"] = "status"
+    findings: list[Phrase] = []
+    notice: Phrase | None = None
+
+
+class PlanEvent(Record):
+    """These steps replace any that have not run."""
+
+    type: Literal["plan"] = "plan"
+    steps: list[Step]
+
+
+class StepCompleteEvent(Record):
+    type: Literal["step_complete"] = "step_complete"
+    step: int
+    evidence: str
+    ok: bool
+
+
+class ReportEvent(Record):
+    type: Literal["report"] = "report"
+    report: Report
+
+
+class CompleteEvent(Record):
+    """The run is over: if it posted a card, that has reached its end too."""
+
+    type: Literal["complete"] = "complete"
+    result: Result
+
+
+class ErrorEvent(Record):
+    type: Literal["error"] = "error"
+    reason: Phrase
+
+
+Event = StatusEvent | PlanEvent | StepCompleteEvent | ReportEvent | CompleteEvent | ErrorEvent
+Listener = Callable[[Event], Awaitable[None]]

@@ -1,0 +1,81 @@
+"""The whole graph, top to bottom."""
+
+import time
+from collections.abc import Awaitable, Callable
+from typing import Any, TypedDict
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+
+from agent.graph.close import close
+from agent.graph.executor import executor
+from agent.graph.offer import offer
+from agent.graph.pause import pause
+from agent.graph.planner import planner
+from agent.graph.preflight import preflight
+from agent.graph.remember import remember
+from agent.graph.replanner import replanner
+from agent.graph.report import report
+from agent.graph.run import Run
+from agent.graph.state import State
+from agent.graph.sweep import sweep
+from memory.threads import Checkpointer
+
+Node = Callable[[Run, State], Awaitable[None]]
+Route = Callable[[State], str]
+
+
+class Stored(TypedDict):
+    """`State` as plain JSON, which a checkpoint can hold without knowing any class."""
+
+    state: dict[str, Any]
+
+
+def _card_or_end(state: State) -> str:
+    return "offer" if state.proposal and state.request.mode == "chat" else END
+
+
+# Checkpoints hold these nodes' names, so renaming one strands the runs that wait on a card.
+_FLOW: dict[Node, str | Route] = {
+    sweep: "planner",
+    planner: "executor",
+    executor: "replanner",
+    replanner: lambda state: "preflight" if state.conclusion else "executor",
+    preflight: lambda state: "report" if state.conclusion else _card_or_end(state),
+    report: "remember",
+    remember: _card_or_end,
+    offer: "pause",
+    pause: "close",
+    close: END,
+}
+
+
+def build_graph(run: Run, checkpointer: Checkpointer) -> CompiledStateGraph[Stored]:
+    graph = StateGraph(Stored)
+    _link(graph, START, lambda state: "preflight" if state.request.command else "sweep")
+    for node, following in _FLOW.items():
+        _add(graph, run, node)
+        _link(graph, node.__name__, following)
+    return graph.compile(checkpointer=checkpointer)
+
+
+def _add(graph: StateGraph[Stored], run: Run, node: Node) -> None:
+    async def step(state: Stored) -> Stored:
+        started = time.monotonic()
+        typed = State.model_validate(state["state"])
+        await node(run, typed)
+        typed.seconds += time.monotonic() - started
+        return {"state": typed.model_dump(mode="json")}
+
+    graph.add_node(node.__name__, step)
+
+
+def _link(graph: StateGraph[Stored], source: str, following: str | Route) -> None:
+    if isinstance(following, str):
+        graph.add_edge(source, following)
+        return
+
+    async def route(stored: Stored) -> str:
+        return following(State.model_validate(stored["state"]))
+
+    graph.add_conditional_edges(source, route)

@@ -1,0 +1,16 @@
+"""Pauses the run until its action has reached an end.
+
+The graph never acts, and is never resumed with an answer: the ledger alone knows the decision.
+So a repeated, early or stale resume can approve nothing, and acting waits for no other run.
+"""
+
+from langgraph.types import interrupt
+
+from agent.graph.run import Run
+from agent.graph.state import State
+
+
+async def pause(run: Run, state: State) -> None:
+    action = await run.parts.ledger.get(state.action_id or "")
+    if action and not action.is_final:
+        interrupt(action.id)

@@ -1,0 +1,72 @@
+"""Reasons from the ranking, the call graph and past cases, with no model."""
+
+import re
+from contextlib import suppress
+
+from agent.analysis.suspects import Suspect
+from agent.reasoners.reasoner import Briefing, Review, Step
+from agent.reasoners.rules_conclusion import conclude
+from agent.request import ToolCall
+from agent.tools.gateway import subject_of
+from agent.tools.lookups import as_query
+from agent.tools.registry import checks_of
+from memory.phrases import Phrase, Refusal, say
+
+
+class RulesReasoner:
+    async def plan(self, briefing: Briefing) -> list[Step]:
+        return _open_questions(briefing)
+
+    async def review(self, briefing: Briefing) -> Review:
+        """Asks again what is open, since new evidence may have put another suspect first."""
+        steps = _open_questions(briefing)
+        if not steps:
+            return Review(decision="respond", conclusion=conclude(briefing))
+        if [step.call for step in steps] == [step.call for step in briefing.remaining]:
+            return Review(decision="continue")
+        return Review(decision="replan", steps=steps)
+
+
+def signatures_of(suspect: Suspect) -> list[str]:
+    """What a second occurrence of the same trouble would show too."""
+    return [
+        *(pattern.template for pattern in suspect.patterns[:3]),
+        *(shift.metric for shift in suspect.shifts[:3]),
+    ]
+
+
+def _open_questions(briefing: Briefing) -> list[Step]:
+    if not briefing.ranking.suspects:
+        return []
+    asked = [item.call for item in briefing.evidence]
+    steps: list[Step] = []
+    for goal, call in _questions_about(briefing.ranking.suspects[0], briefing):
+        with suppress(Refusal):
+            if (checked := briefing.check_read(call)) not in asked:
+                number = briefing.next_step_number + len(steps)
+                steps.append(Step(number=number, goal=goal, call=checked))
+    return steps[: briefing.steps_left]
+
+
+def _questions_about(lead: Suspect, briefing: Briefing) -> list[tuple[Phrase, ToolCall]]:
+    questions = []
+    query = as_query(" ".join([lead.service, *signatures_of(lead)]))
+    recall = ToolCall(tool="search_cases", args={"query": query})
+    questions.append((say("goal.recall", service=lead.service), recall))
+    if lead.patterns and (keyword := _keyword(lead.patterns[0].template, lead.patterns[0].example)):
+        trace = ToolCall(tool="fetch_logs", args={"service": lead.service, "keyword": keyword})
+        questions.append((say("goal.trace_error", service=lead.service), trace))
+    # The lead may itself be a victim of something that the sweep did not reach.
+    for name in (lead.service, *briefing.catalog.callees(lead.service)):
+        if service := briefing.catalog.find(name):
+            questions += [
+                (say("goal.look_deeper", subject=subject_of(call)), call)
+                for call in checks_of(service)
+            ]
+    return questions
+
+
+def _keyword(template: str, example: str) -> str | None:
+    """The longest run of plain words that the pattern's lines really contain."""
+    runs = re.findall(r"[^\W\d_]+(?: [^\W\d_]+){0,5}", template)
+    return max((run for run in runs if len(run) > 3 and run in example), key=len, default=None)

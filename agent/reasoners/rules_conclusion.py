@@ -1,0 +1,161 @@
+"""Turns the ranking into a conclusion: the cause, its evidence, and the usual remedy."""
+
+import math
+
+from agent.actions.action import Symptom
+from agent.actions.symptoms import symptoms_in
+from agent.analysis.suspects import Suspect
+from agent.reasoners.reasoner import Briefing, CitedSuspect, Conclusion
+from agent.request import ToolCall
+from agent.tools.changes import replica_range
+from agent.tools.telemetry import describe_pattern, describe_shift, describe_status
+from memory.phrases import Moment, Phrase, names, say
+
+_CURED_BY_RESTART = ("down", "exhaustion", "memory")
+_MOST_KEY_EVIDENCE = 5
+
+
+def conclude(briefing: Briefing) -> Conclusion:
+    suspects = [
+        CitedSuspect(
+            service=suspect.service,
+            confidence=round(suspect.confidence, 2),
+            evidence=_evidence_against(suspect, briefing),
+        )
+        for suspect in briefing.ranking.suspects
+    ]
+    if not suspects:
+        return _nothing_found(briefing)
+    lead = briefing.ranking.suspects[0]
+    cause = say(f"cause.{lead.cause}", service=lead.service, factor=round(lead.load_factor or 1, 1))
+    reasons = say("root_cause", cause=cause, signs=_signs(lead, briefing))
+    if briefing.ranking.status == "diagnosed":
+        action, mitigation = _remedy(lead, briefing)
+        headline, root_cause = cause, reasons
+        long_term = say(f"long_term.{lead.cause}", service=lead.service)
+        others = lead.victims
+    else:
+        listed = names(suspect.service for suspect in suspects[:3])
+        action, mitigation = None, say("mitigation.inconclusive", service=lead.service)
+        headline = say("headline.inconclusive", services=listed)
+        root_cause = say("root_cause.guess", guess=reasons)
+        long_term = say("long_term.unknown")
+        others = [suspect.service for suspect in suspects[1:3]]
+    involved = [*briefing.focus, *lead.victims[:2], lead.service]
+    return Conclusion(
+        status=briefing.ranking.status,
+        headline=headline,
+        symptom=_symptom(symptoms_in(briefing.observations, involved), briefing),
+        impact=_impact(lead),
+        root_cause=root_cause,
+        mitigation=mitigation,
+        long_term=long_term,
+        suspects=suspects,
+        key_evidence=_key_evidence(suspects[0], others, briefing),
+        action=action,
+    )
+
+
+def _nothing_found(briefing: Briefing) -> Conclusion:
+    checks = [item for item in briefing.evidence if item.ok and item.service]
+    status = briefing.ranking.status
+    checked = list(dict.fromkeys(item.service or "" for item in checks))
+    if not checked:
+        headline = say("headline.blind")
+    elif len(checked) > 4:
+        headline = say(f"headline.nothing.{status}.many", count=len(checked))
+    else:
+        headline = say(f"headline.nothing.{status}", services=names(checked))
+    return Conclusion(
+        status=status,
+        headline=headline,
+        symptom=_symptom([], briefing),
+        impact=say("impact.none" if status == "healthy" else "impact.unknown"),
+        root_cause=say("root_cause.none"),
+        mitigation=say(f"mitigation.nothing.{status}"),
+        long_term=say("long_term.none" if status == "healthy" else "long_term.unknown"),
+        suspects=[],
+        key_evidence=[item.id for item in checks[:_MOST_KEY_EVIDENCE]],
+    )
+
+
+def _evidence_against(suspect: Suspect, briefing: Briefing) -> list[str]:
+    own = briefing.about(suspect.service)
+    blaming = [
+        item
+        for name in suspect.blamed_by
+        for item in briefing.about(name)
+        if item.call.tool == "fetch_logs"
+    ]
+    cited = [*(item for item in own if item.finding.abnormal), *blaming[:3]]
+    return [item.id for item in cited or own]
+
+
+def _key_evidence(lead: CitedSuspect, others: list[str], briefing: Briefing) -> list[str]:
+    """Against the lead; then what others suffer; then what clears the lead's dependencies."""
+    swept = {item.id for item in briefing.evidence[: briefing.swept]}
+    ids = [cited for cited in lead.evidence if cited in swept] or list(lead.evidence)
+    for name in others:
+        ids += [item.id for item in briefing.about(name)[:1] if item.finding.abnormal]
+    for name in briefing.catalog.callees(lead.service):
+        ids += [item.id for item in briefing.about(name) if item.call.tool == "query_metrics"][:1]
+    return list(dict.fromkeys(ids))[:_MOST_KEY_EVIDENCE]
+
+
+def _signs(lead: Suspect, briefing: Briefing) -> list[Phrase]:
+    signs = [*map(describe_pattern, lead.patterns[:1]), *map(describe_shift, lead.shifts[:2])]
+    seen = briefing.observations.get(lead.service)
+    if lead.cause == "down" and seen and seen.status:
+        signs[:0] = describe_status(seen.status)
+    if lead.blamed_by:
+        signs.append(say("sign.blamed", services=names(lead.blamed_by[:3])))
+    return signs[:3] or [say("sign.position")]
+
+
+def _symptom(symptoms: list[Symptom], briefing: Briefing) -> Phrase:
+    if not symptoms:
+        return say("symptom.reported", text=briefing.request.text[:200])
+    parts = [
+        say(
+            "symptom.metric" if symptom.metric else "symptom.log",
+            service=symptom.service,
+            metric=symptom.metric or "",
+            value=symptom.value,
+            usual=symptom.baseline,
+        )
+        for symptom in symptoms[:3]
+    ]
+    return say("symptom.measured", parts=parts)
+
+
+def _impact(lead: Suspect) -> Phrase:
+    reach = say("impact.alone", service=lead.service)
+    if lead.victims:
+        reach = say(
+            "impact.victims",
+            service=lead.service,
+            victims=names(lead.victims[:6]),
+            count=len(lead.victims),
+        )
+    if lead.onset:
+        return say("impact.since", reach=reach, onset=Moment(at=lead.onset))
+    return say("impact.ongoing", reach=reach)
+
+
+def _remedy(lead: Suspect, briefing: Briefing) -> tuple[ToolCall | None, Phrase]:
+    service = briefing.catalog.find(lead.service)
+    seen = briefing.observations.get(lead.service)
+    advice = say(f"mitigation.{lead.cause}", service=lead.service)
+    if service is None or seen is None or seen.status is None:
+        return None, advice
+    if lead.cause in _CURED_BY_RESTART:
+        return ToolCall(tool="restart_service", args={"service": service.name}), advice
+    if lead.cause == "overload":
+        now, (_, most) = len(seen.status.wanted), replica_range(service, seen.status)
+        if now >= most:
+            return None, say("mitigation.at_limit", service=service.name, max=most)
+        # Enough for each instance to carry what one carried before.
+        needed = max(now + 1, math.ceil(now * (lead.load_factor or 2)))
+        args = {"service": service.name, "replicas": min(needed, most)}
+        return ToolCall(tool="scale_service", args=args), advice
+    return None, advice
