@@ -42,6 +42,9 @@ class ChatAdapter(Protocol):
     """Sending makes one attempt and raises `DeliveryError`; the outbox does the retrying."""
 
     platform: str
+    # The least time between edits of a progress message. Where it is 0, edits cost nothing, and
+    # keep their place in line. Elsewhere new messages go ahead of them.
+    edit_interval: float
 
     async def start(self, inbound: Inbound) -> None:
         """Returns once connected. Raises `ConfigError`, naming the setting at fault."""

@@ -34,6 +34,7 @@ class _Known:
 
 class SlackAdapter:
     platform = PLATFORM
+    edit_interval = 1.0
 
     def __init__(self, settings: SlackSettings, clock: Clock | None = None) -> None:
         self._settings = settings

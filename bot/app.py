@@ -1,0 +1,187 @@
+"""The one place where the parts are wired together."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+
+from agent.actions.ledger import Ledger
+from agent.actions.performer import Performer
+from agent.actions.policy import Policy
+from agent.catalog import Environments, Service
+from agent.graph.run import Parts
+from agent.reasoners.reasoner import Reasoner
+from agent.report import Result
+from agent.sources.log_files import LogFiles
+from agent.sources.metric_files import MetricFiles
+from agent.sources.protocols import Controls
+from agent.sources.supervisor import SupervisorProgram
+from bot.chat.adapter import ChatAdapter
+from bot.conversation.dispatcher import Dispatcher
+from bot.conversation.front_desk import FrontDesk
+from bot.conversation.inbox import Inbox
+from bot.conversation.loop import WorkLoop
+from bot.conversation.reconciler import Reconciler
+from bot.conversation.responder import Responder
+from bot.conversation.sender import Sender
+from bot.conversation.wording import Words
+from config.errors import ConfigError
+from config.settings import ServiceSettings, Settings
+from memory.cases import Cases
+from memory.clock import Clock
+from memory.episodes import Episodes
+from memory.keys import ServiceKey
+from memory.outbox import Outbox
+from memory.phrases import Wording
+from memory.search.recall import open_search
+from memory.store import Store, open_store
+from memory.threads import ThreadLocks, sole_server
+
+_FINISH_ACTING_SECONDS = 60
+_FINISH_SENDING_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Core:
+    """Enough to investigate. Nothing in it can act."""
+
+    parts: Parts
+    environments: Environments
+    words: Words
+
+
+@dataclass(frozen=True)
+class Bot:
+    core: Core
+    loops: Sequence[WorkLoop]
+
+    async def settled(self) -> None:
+        """Returns when all that is left waits on a person."""
+        quiet_rounds = 0
+        # Work passes from one loop to the next, so a single look could miss it in between.
+        while quiet_rounds < 2:
+            idle = [await loop.is_idle() for loop in self.loops]
+            quiet_rounds = quiet_rounds + 1 if all(idle) else 0
+            await asyncio.sleep(0.02)
+
+
+@asynccontextmanager
+async def open_core(settings: Settings, clock: Clock | None = None) -> AsyncIterator[Core]:
+    async with open_store(settings, clock) as store, open_search(store, settings) as search:
+        words = Words(settings.zone, store.clock)
+        outbox = Outbox(store)
+        parts = Parts(
+            settings=settings,
+            store=store,
+            outbox=outbox,
+            ledger=Ledger(store, outbox, words.text),
+            policy=Policy(settings.approvals),
+            cases=Cases(store),
+            episodes=Episodes(store),
+            search=search,
+            wording=words.text,
+            model=await asyncio.to_thread(_model_reasoner, settings, store, words.text),
+        )
+        yield Core(parts, _environments(settings, store), words)
+
+
+@asynccontextmanager
+async def running_bot(
+    core: Core,
+    adapters: Sequence[ChatAdapter],
+    on_result: Callable[[Result], object] = lambda result: None,
+) -> AsyncIterator[Bot]:
+    parts, settings = core.parts, core.parts.settings
+    by_platform = {adapter.platform: adapter for adapter in adapters}
+    platforms = list(by_platform)
+    inbox = Inbox(parts.store)
+    sender = Sender(parts.outbox, by_platform, core.words)
+    dispatcher = Dispatcher(
+        inbox,
+        ThreadLocks(parts.store.database),
+        Responder(parts, core.environments, inbox, by_platform, on_result),
+        sender,
+        platforms,
+        settings.agent.max_concurrent_runs,
+    )
+    controls: dict[ServiceKey, Controls] = dict(_programs(settings))
+    performer = Performer(
+        parts.store, parts.ledger, parts.policy, core.environments, controls, settings
+    )
+    reconciler = Reconciler(parts.ledger, performer, sender, platforms, dispatcher)
+    desk = FrontDesk(parts, core.environments, inbox, dispatcher, sender)
+    loops = [dispatcher, reconciler, sender]
+    async with AsyncExitStack() as stack:
+        for adapter in adapters:
+            stack.enter_context(sole_server(settings.data_dir, adapter.platform))
+            await adapter.start(desk)
+            stack.push_async_callback(adapter.stop)
+        for loop in loops:
+            stack.push_async_callback(_end, asyncio.create_task(loop.run()))
+        stack.push_async_callback(sender.finish, _FINISH_SENDING_SECONDS)
+        stack.push_async_callback(reconciler.finish_acting, _FINISH_ACTING_SECONDS)
+        parts.search.start_loading()
+        yield Bot(core, loops)
+
+
+def chat_adapters(settings: Settings) -> list[ChatAdapter]:
+    """One for each platform that has any credentials. It imports their SDKs, which is slow."""
+    adapters: list[ChatAdapter] = []
+    if settings.slack.bot_token or settings.slack.app_token:
+        from bot.chat.slack.adapter import SlackAdapter
+
+        adapters.append(SlackAdapter(settings.slack))
+    return adapters
+
+
+async def _end(task: asyncio.Task[None]) -> None:
+    task.cancel()
+    with suppress(asyncio.CancelledError):
+        await task
+
+
+def _model_reasoner(settings: Settings, store: Store, wording: Wording) -> Reasoner | None:
+    model = settings.model
+    if not model.name:
+        return None
+    if not model.api_key and not model.base_url:
+        raise ConfigError(
+            f"WATCHMATE_MODEL names {model.name}, but neither OPENAI_API_KEY nor OPENAI_BASE_URL "
+            "is set. Set one, or unset WATCHMATE_MODEL to use the built-in rules."
+        )
+    from agent.reasoners.model import ModelReasoner
+
+    return ModelReasoner(model, store, wording)
+
+
+def _environments(settings: Settings, store: Store) -> Environments:
+    programs, services = _programs(settings), []
+    for key, service in _services(settings).items():
+        logs, metrics = service.logs, service.metrics
+        services.append(
+            Service(
+                key=key,
+                aliases=tuple(service.aliases),
+                depends_on=tuple(service.depends_on),
+                logs=LogFiles(logs.path, store.redactor, settings.zone) if logs else None,
+                metrics=MetricFiles(metrics.path, key.name, settings.zone) if metrics else None,
+                runtime=programs.get(key),
+                replicas=service.replicas,
+            )
+        )
+    return Environments(settings.environment, services)
+
+
+def _programs(settings: Settings) -> dict[ServiceKey, SupervisorProgram]:
+    return {
+        key: SupervisorProgram(settings.sources[service.runtime.source], service.runtime.name)
+        for key, service in _services(settings).items()
+        if service.runtime
+    }
+
+
+def _services(settings: Settings) -> dict[ServiceKey, ServiceSettings]:
+    return {
+        ServiceKey(environment=s.environment or settings.environment, name=s.name or label): s
+        for label, s in settings.services.items()
+    }

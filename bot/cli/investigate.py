@@ -1,0 +1,67 @@
+"""`ask` and `replay`: investigations that propose and never act."""
+
+import asyncio
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.common import ConfigOption, JsonFlag, prepare, print_json, tell
+
+if TYPE_CHECKING:
+    from bot.one_shot import Answer
+    from config.settings import Settings
+
+
+def ask(
+    context: typer.Context,
+    text: Annotated[list[str], typer.Argument(help="What you see, in English or Chinese.")],
+    json_output: JsonFlag = False,
+    config: ConfigOption = None,
+) -> None:
+    """Run one investigation. It proposes actions and never runs them."""
+    asyncio.run(_ask(prepare(context, config), " ".join(text), json_output))
+
+
+def replay(
+    context: typer.Context,
+    folders: Annotated[list[Path], typer.Argument(help="Folders that hold an incident.json.")],
+    json_output: JsonFlag = False,
+    config: ConfigOption = None,
+) -> None:
+    """Investigate recorded incidents, in order. It never acts, and stores no case."""
+    asyncio.run(_replay(prepare(context, config), folders, json_output))
+
+
+async def _ask(settings: "Settings", text: str, json_output: bool) -> None:
+    from bot.app import open_core
+    from bot.one_shot import ask_once
+
+    async with open_core(settings) as core:
+        _show(await ask_once(core, text, tell), json_output)
+
+
+async def _replay(settings: "Settings", folders: list[Path], json_output: bool) -> None:
+    from bot.app import open_core
+    from bot.one_shot import replay_once
+
+    async with open_core(settings) as core:
+        for position, folder in enumerate(folders, 1):
+            tell(f"[{position}/{len(folders)}] {folder}")
+            _show(await replay_once(core, folder), json_output, incident=str(folder))
+
+
+def _show(answer: "Answer", json_output: bool, **extra: str) -> None:
+    from rich.console import Console
+
+    from bot.chat.terminal.render import rows
+    from bot.conversation.views import lay_out
+    from bot.results import result_json
+
+    if answer.result is None:
+        tell(lay_out(answer.view, answer.pen).summary)
+        raise typer.Exit(1)
+    if json_output:
+        print_json({**result_json(answer.result, answer.view, answer.pen), **extra})
+    else:
+        Console(soft_wrap=True).print(*rows(lay_out(answer.view, answer.pen)), "", sep="\n")

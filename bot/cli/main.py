@@ -1,0 +1,47 @@
+"""The `watchmate` command."""
+
+import sys
+
+import typer
+
+from bot.cli import audit, cases
+from bot.cli.common import ConfigOption, tell
+from bot.cli.demo import demo
+from bot.cli.investigate import ask, replay
+from bot.cli.logs import logs
+from bot.cli.serve import chat, serve
+from config.errors import InputError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+@app.callback()
+def watchmate(config: ConfigOption = None) -> None:
+    """Investigates incidents, shows its evidence, and acts only when approved."""
+
+
+for command in (demo, serve, chat, ask, replay, logs):
+    app.command()(command)
+app.add_typer(cases.app, name="cases")
+app.add_typer(audit.app, name="audit")
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        tell(f"watchmate: {error}")
+        sys.exit(2)
+    except Exception as error:
+        # Imported late, because it brings SQLAlchemy with it.
+        from memory.database import StorageError
+
+        if not isinstance(error, StorageError):
+            raise
+        tell(f"watchmate: stopped, because the database cannot be used: {error}")
+        sys.exit(1)

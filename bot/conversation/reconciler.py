@@ -1,0 +1,57 @@
+"""Moves stored actions along: expires cards, runs approved ones, and picks up after a crash."""
+
+import asyncio
+from collections.abc import Collection, Set
+from functools import partial
+
+from agent.actions.action import Action
+from agent.actions.ledger import Ledger
+from agent.actions.performer import Performer
+from bot.conversation.loop import Job, WorkLoop
+from bot.conversation.sender import Sender
+from memory.database import StorageError
+
+
+class Reconciler(WorkLoop):
+    def __init__(
+        self,
+        ledger: Ledger,
+        performer: Performer,
+        sender: Sender,
+        platforms: Collection[str],
+        runs: WorkLoop,
+    ) -> None:
+        super().__init__(ledger.changed)
+        self._ledger = ledger
+        self._performer = performer
+        self._sender = sender
+        self._platforms = platforms
+        self._runs = runs
+        self._acting: set[asyncio.Task[None]] = set()
+        self._closing = False
+
+    async def due(self, busy: Set[str]) -> dict[str, Job]:
+        return {
+            action.id: partial(self._advance, action)
+            for action in await self._ledger.unfinished(self._platforms)
+            if self._performer.is_due(action)
+        }
+
+    async def finish_acting(self, timeout_seconds: float) -> None:
+        """Leaving between a stop and its start would leave the instance down."""
+        self._closing = True
+        if self._acting:
+            await asyncio.wait(self._acting, timeout=timeout_seconds)
+
+    async def _advance(self, action: Action) -> None:
+        if self._closing:
+            await asyncio.Event().wait()
+        if action.state == "approved" and (task := asyncio.current_task()):
+            self._acting.add(task)
+            task.add_done_callback(self._acting.discard)
+        try:
+            await self._performer.advance(action)
+        except StorageError:
+            self._sender.raise_alarm(action.terms.address.thread, action.terms.address.language)
+            raise
+        self._runs.wake.set()

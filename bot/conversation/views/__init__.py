@@ -1,0 +1,35 @@
+"""Stored views, worded and laid out as platform-neutral messages."""
+
+from collections.abc import Callable
+from typing import Any
+
+from agent.actions.action import Action
+from agent.report import Report
+from bot.chat.messages import Message, Section
+from bot.conversation.views.card import card_message
+from bot.conversation.views.cases import CaseList, case_list_message
+from bot.conversation.views.pen import Pen
+from bot.conversation.views.progress import Progress, progress_message
+from bot.conversation.views.report import report_message
+from memory.outbox import Notice, View
+
+
+def notice_message(notice: Notice, pen: Pen) -> Message:
+    return Message(pen.text(notice.lines[0]), [Section(pen.lines(notice.lines))])
+
+
+_LAYOUTS: dict[type[View], Callable[[Any, Pen], Message]] = {
+    Notice: notice_message,
+    Progress: progress_message,
+    Report: report_message,
+    Action: card_message,
+    CaseList: case_list_message,
+}
+
+
+def load_view(kind: str, stored: dict[str, Any]) -> View:
+    return next(view for view in _LAYOUTS if view.kind == kind).model_validate(stored)
+
+
+def lay_out(view: View, pen: Pen) -> Message:
+    return _LAYOUTS[type(view)](view, pen)

@@ -1,0 +1,49 @@
+"""The approval card, in each state of its action."""
+
+import json
+
+from agent.actions.action import Action, describe_action
+from bot.chat.messages import Block, Button, Buttons, Message, Note, Section, Title
+from bot.conversation.views.pen import Pen
+from memory.phrases import Moment, say
+
+APPROVE = "approve"
+DENY = "deny"
+
+
+def card_message(action: Action, pen: Pen) -> Message:
+    proposal = action.proposal
+    title = pen.text(
+        say(
+            "card.title",
+            environment=proposal.target.environment,
+            action=describe_action(proposal.call),
+        )
+    )
+    arguments = ", ".join(
+        f"{name}={json.dumps(value, ensure_ascii=False)}"
+        for name, value in proposal.call.args.items()
+    )
+    terms = [
+        say("card.call", call=f"{proposal.call.tool}({arguments})"),
+        say("card.effect", parts=proposal.change.effect),
+        say("card.why", why=proposal.why),
+        say("card.asker", person=action.terms.asker),
+    ]
+    state = say(f"state.{action.state}")
+    blocks: list[Block] = [Title(title)]
+    if action.state == "proposed":
+        terms.append(say("card.expires", at=Moment(at=action.deadline)))
+        terms += [say("card.warning", warning=warning) for warning in proposal.change.warnings]
+        approve = Button(pen.text(say("card.approve")), APPROVE, action.id, "primary")
+        deny = Button(pen.text(say("card.deny")), DENY, action.id, "danger")
+        blocks += [Section(pen.lines(terms)), Buttons([approve, deny])]
+    else:
+        for vote in action.votes:
+            key = "card.approved_by" if vote.approves else "card.denied_by"
+            terms.append(say(key, person=vote.person, at=Moment(at=vote.at)))
+        blocks += [Section(pen.lines(terms)), Section([pen.bold(state)])]
+        if action.outcome:
+            blocks.append(Section(pen.lines(action.outcome), bullets=True))
+    blocks.append(Note(pen.line(say("card.id", id=action.id))))
+    return Message(f"{title} · {pen.text(state)}", blocks)

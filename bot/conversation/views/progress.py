@@ -1,0 +1,78 @@
+"""The one message that is edited while a run works."""
+
+from typing import Literal, Self
+
+from agent.events import (
+    ErrorEvent,
+    Event,
+    PlanEvent,
+    ReportEvent,
+    StatusEvent,
+    StepCompleteEvent,
+)
+from bot.chat.messages import Block, Message, Section, Text
+from bot.conversation.views.pen import Pen
+from memory.keys import Record
+from memory.outbox import View
+from memory.phrases import Phrase, say
+
+_MARKS = {"waiting": "○ ", "done": "✓ ", "failed": "✗ ", "skipped": "– "}
+
+
+class StepLine(Record):
+    number: int
+    goal: Phrase
+    state: Literal["waiting", "done", "failed", "skipped"] = "waiting"
+
+
+class Progress(View):
+    kind = "progress"
+    environment: str
+    phase: Literal["working", "done", "stopped", "failed"] = "working"
+    findings: list[Phrase] = []
+    steps: list[StepLine] = []
+    notice: Phrase | None = None
+
+    def after(self, event: Event) -> Self:
+        """An event that comes twice, as after a crash, changes nothing more."""
+        match event:
+            case StatusEvent(findings=findings, notice=notice):
+                return self._with(findings=findings or self.findings, notice=notice or self.notice)
+            case PlanEvent(steps=steps):
+                new = [StepLine(number=step.number, goal=step.goal) for step in steps]
+                return self._with(steps=[s for s in self.steps if s.state != "waiting"] + new)
+            case StepCompleteEvent(step=number, ok=ok):
+                return self._marking({number}, "done" if ok else "failed")
+            case ReportEvent():
+                return self.ended("done")
+            case ErrorEvent() if self.phase == "working":
+                return self.ended("failed")
+        return self
+
+    def ended(self, phase: Literal["done", "stopped", "failed"]) -> Self:
+        waiting = {step.number for step in self.steps if step.state == "waiting"}
+        return self._marking(waiting, "skipped")._with(phase=phase)
+
+    def _marking(self, numbers: set[int], state: str) -> Self:
+        return self._with(
+            steps=[
+                step.model_copy(update={"state": state}) if step.number in numbers else step
+                for step in self.steps
+            ]
+        )
+
+    def _with(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
+
+
+def progress_message(progress: Progress, pen: Pen) -> Message:
+    phase = say(f"progress.{progress.phase}", environment=progress.environment)
+    blocks: list[Block] = [Section([pen.bold(phase)])]
+    if progress.findings:
+        blocks.append(pen.section("progress.findings", progress.findings, bullets=True))
+    if progress.notice:
+        blocks.append(Section([pen.line(say("card.warning", warning=progress.notice))]))
+    if progress.steps:
+        lines = [[Text(_MARKS[step.state]), *pen.line(step.goal)] for step in progress.steps]
+        blocks.append(Section(lines, pen.text(say("progress.plan"))))
+    return Message(pen.text(phase), blocks)

@@ -1,0 +1,118 @@
+"""The demo: the real bot, watching the shop, with a memory of its own."""
+
+import asyncio
+import shutil
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from rich.console import Console
+
+from agent.report import Result
+from bot.app import Bot, chat_adapters, open_core, running_bot
+from bot.chat.terminal.adapter import TerminalAdapter, new_thread
+from bot.conversation.views.card import APPROVE
+from bot.conversation.views.pen import Pen
+from bot.demo.faults import SCENARIOS
+from bot.demo.shop import Shop, running_shop
+from bot.results import result_json
+from bot.terminal_chat import converse
+from config.settings import Settings
+from memory.threads import sole_server
+
+# The shop is sampled twice a second, so seconds do here what takes minutes in production.
+_VERIFICATION = {"settle_seconds": 3, "hold_seconds": 5, "timeout_seconds": 20}
+
+
+@dataclass(frozen=True)
+class Demo:
+    shop: Shop
+    bot: Bot
+    terminal: TerminalAdapter
+    results: list[Result]
+
+    def narrate(self, text: str) -> None:
+        _narrate(self.terminal.console, text)
+
+    async def break_shop(self, name: str) -> None:
+        self.narrate(f"Breaking the shop: {SCENARIOS[name].description} The bot is not told.")
+        await self.shop.inject(name)
+        self.terminal.thread = new_thread()
+
+    async def play(self, name: str) -> tuple[dict[str, Any] | None, bool]:
+        """Asks and approves by itself. Gives the result, and whether the shop recovered."""
+        await self.break_shop(name)
+        await self.bot.settled()
+        self.results.clear()
+        await self._type(SCENARIOS[name].symptom)
+        if self.terminal.choices:
+            await self._type(APPROVE)
+        recovered = await self.shop.is_healthy()
+        self.narrate("The shop has recovered." if recovered else "The shop is still broken.")
+        if not self.results or (report := self.results[-1].report) is None:
+            return None, recovered
+        return result_json(self.results[-1], report, Pen(self.bot.core.words, "en")), recovered
+
+    async def chat(self, name: str) -> None:
+        async def invite(scenario: str) -> None:
+            await self.break_shop(scenario)
+            self.narrate(f"Tell the bot what you see, such as:\n  {SCENARIOS[scenario].symptom}")
+            others = ", ".join(f'"break {other}"' for other in SCENARIOS)
+            self.narrate(f'Afterwards try {others}, "have we seen this before?" or "quit".')
+
+        async def intercept(line: str) -> bool:
+            verb, _, scenario = line.casefold().partition(" ")
+            if verb == "break" and scenario in ("", "it", "again", *SCENARIOS):
+                await invite(scenario if scenario in SCENARIOS else name)
+                return True
+            return False
+
+        await invite(name)
+        await converse(self.bot, self.terminal, intercept)
+
+    async def _type(self, text: str) -> None:
+        self.terminal.console.print(f"\nyou> {text}", style="bold", markup=False, highlight=False)
+        await self.terminal.type(text)
+        await self.bot.settled()
+
+
+@asynccontextmanager
+async def open_demo(
+    own: Settings, console: Console, *, fresh: bool, on_platforms: bool
+) -> AsyncIterator[Demo]:
+    """Of the user's own settings it keeps the model, the chat credentials and the approvers."""
+    folder = own.data_dir / "demo"
+    await asyncio.to_thread(folder.mkdir, mode=0o700, parents=True, exist_ok=True)
+    with sole_server(folder, "demo"):
+        if fresh:
+            await asyncio.to_thread(shutil.rmtree, folder / "data", ignore_errors=True)
+        _narrate(console, f"Starting a shop: gateway → order-service → inventory-db, in {folder}")
+        terminal, results = TerminalAdapter(console), list[Result]()
+        async with running_shop(folder / "shop") as shop:
+            settings = Settings.model_validate(
+                {
+                    **dict(own),
+                    **shop.config,
+                    "environment": "demo",
+                    "data_dir": folder / "data",
+                    "approvals": {
+                        "approvers": [*own.approvals.approvers, terminal.user.handle],
+                        "verification": _VERIFICATION,
+                    },
+                }
+            )
+            platforms = await asyncio.to_thread(chat_adapters, settings) if on_platforms else []
+            async with (
+                open_core(settings) as core,
+                running_bot(core, [terminal, *platforms], results.append) as bot,
+            ):
+                for adapter in platforms:
+                    _narrate(console, f"Also answering on {adapter.platform}: mention the bot.")
+                _narrate(console, "Collecting a few seconds of healthy traffic…")
+                await shop.warm_up()
+                yield Demo(shop, bot, terminal, results)
+
+
+def _narrate(console: Console, text: str) -> None:
+    console.print(text, style="magenta", markup=False, highlight=False)
