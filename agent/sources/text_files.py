@@ -3,6 +3,7 @@
 import gzip
 import io
 import zlib
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
@@ -13,10 +14,8 @@ READ_ERRORS = (OSError, EOFError, zlib.error)
 
 _SAMPLE_BYTES = 256 * 1024
 # With every code page allowed, a few Chinese words are often taken for Korean or Cyrillic.
-_ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
-    *("gb18030", "big5", "cp932", "cp1252"),
-]
+_ENCODINGS = ["utf_8", "gb18030", "big5", "cp932", "cp1252"]
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
 
 def open_text(path: Path) -> TextIO:
@@ -31,18 +30,25 @@ def is_gzipped(path: Path) -> bool:
         return stream.read(2) == b"\x1f\x8b"
 
 
+def is_wide(sample: bytes) -> bool:
+    """Whether the text is UTF-16 or UTF-32, with its mark or without."""
+    return sample.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) or b"\0\n\0" in sample
+
+
 def encoding_of(sample: bytes) -> str:
     """The encoding of bytes that begin at the start of a line and may end anywhere."""
-    if b"\0" not in sample[:1024]:
-        # Only whole lines with more than ASCII in them say anything about the encoding.
-        lines = sample.splitlines(keepends=True)
-        if len(lines) > 1 and not lines[-1].endswith((b"\n", b"\r")):
-            lines[-1] = b"" if not all(map(bytes.isascii, lines[:-1])) else lines[-1]
-        sample = b"".join(line for line in lines if not line.isascii())
-    matches = charset_normalizer.from_bytes(
-        sample, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False
-    )
-    best = matches.best()
+    wide = is_wide(sample)
+    if not wide:
+        # Only lines with more than ASCII say anything, and the last may end mid-character.
+        lines = [line for line in sample.splitlines(keepends=True) if not line.isascii()]
+        whole = [line for line in lines if line.endswith((b"\n", b"\r"))]
+        sample = b"".join(whole or lines)
+    best = charset_normalizer.from_bytes(
+        sample,
+        cp_isolation=_WIDE_ENCODINGS if wide else _ENCODINGS,
+        threshold=1,
+        preemptive_behaviour=False,
+    ).best()
     return "utf_8_sig" if best is None or best.encoding == "utf_8" else best.encoding
 
 

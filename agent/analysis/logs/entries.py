@@ -1,0 +1,91 @@
+"""Turns a stream of lines into a stream of entries."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from agent.analysis.logs.entry import Entry
+from agent.analysis.logs.fields import read_fields
+from agent.analysis.logs.formats import MAX_LINE_CHARACTERS, LineParser
+from agent.analysis.logs.traces import OpenEntry
+
+_CRI = re.compile(r"(\d{4}-\S+) std(?:out|err) ([FP])(?: |$)")
+# Docker splits a longer line into pieces of this many bytes.
+_DOCKER_PIECE_BYTES = 16_384
+_MAX_WAITING = 2000
+
+
+def read_entries(lines: Iterable[str], parser: LineParser) -> Iterator[Entry]:
+    """Every line is counted in one entry. An entry's time is None unless its line gave one."""
+    return _join(_unwrapped(lines, parser))
+
+
+def read_messages(messages: Iterable[tuple[float, str]], parser: LineParser) -> Iterator[Entry]:
+    """The same for a collector's records. Its time wins, as the message's may lack a zone."""
+    return _join(
+        _timed(parser.parse(line), time)
+        for time, message in messages
+        for line in message.rstrip("\n").split("\n")
+    )
+
+
+def with_times(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """Gives an entry without a time that of the one before it or, at the start, after it."""
+    time = None
+    waiting: list[Entry] = []
+    for entry in entries:
+        time = time if entry.time is None else entry.time
+        waiting.append(entry)
+        if time is not None or len(waiting) > _MAX_WAITING:
+            for each in waiting:
+                each.time = time
+            yield from waiting
+            waiting.clear()
+    yield from waiting
+
+
+def _unwrapped(lines: Iterable[str], parser: LineParser) -> Iterator[Entry]:
+    """Parses lines, from inside the container runtime's wrapping if they have one."""
+    begun, pieces, time = "", 0, None
+    for line in lines:
+        if line.startswith('{"log":') and "stream" in (fields := read_fields(line) or {}):
+            text, stamp = str(fields.get("log", "")), str(fields.get("time"))
+            partial = (
+                not text.endswith("\n")
+                and len(text.encode(errors="replace")) >= _DOCKER_PIECE_BYTES
+            )
+        elif cri := _CRI.match(line):
+            text, stamp, partial = line[cri.end() :].rstrip("\r\n"), cri[1], cri[2] == "P"
+        else:
+            yield parser.parse(line)
+            continue
+        begun, pieces = (begun + text)[: MAX_LINE_CHARACTERS + 1], pieces + 1
+        time = parser.read_time(stamp)
+        if not partial:
+            yield _timed(parser.parse(begun), time, pieces)
+            begun, pieces = "", 0
+    if pieces:
+        yield _timed(parser.parse(begun), time, pieces)
+
+
+def _timed(entry: Entry, time: float | None, lines: int = 1) -> Entry:
+    entry.time = entry.time if time is None else time
+    entry.lines = lines
+    return entry
+
+
+def _join(lines: Iterable[Entry]) -> Iterator[Entry]:
+    current: OpenEntry | None = None
+    leading_blanks = 0
+    for line in lines:
+        if current is None:
+            if not line.text:
+                leading_blanks += line.lines
+                continue
+            line.lines += leading_blanks
+        elif current.absorb(line):
+            continue
+        else:
+            yield current.entry
+        current = OpenEntry(line)
+    if current is not None:
+        yield current.entry

@@ -1,0 +1,33 @@
+"""HTTP requests, in access logs and in other lines."""
+
+import re
+
+# What follows the time in the common and combined formats. The request may be any bytes.
+ACCESS = re.compile(r' ?"((?:[^"\\]|\\.)*+)" ([1-5]\d\d)(?: |$)')
+
+_METHODS = "GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS"
+_REQUEST = re.compile(
+    rf'(?:{_METHODS}) (?:/|http)\S*+(?: "?HTTP/[\d.]+"?)? '
+    r"(?:-> |- |status[=:] ?)?([1-5]\d\d)(?![\w.])"
+    rf"|\| ([1-5]\d\d) \|[^|]*+\|[^|]*+\| (?:{_METHODS})"
+)
+_PATH_DEPTH = 5
+
+
+def find_request(message: str) -> int | None:
+    """The status of the request that a line reports, if it reports one."""
+    found = _REQUEST.search(message, 0, 2000) if "/" in message else None
+    return int(found[1] or found[2]) if found else None
+
+
+def describe_request(request: str, status: int) -> str:
+    """Method, route and status. The query and a file's name would make each request unique."""
+    target = request.strip().partition(" HTTP/")[0].partition("?")[0]
+    parts = target.split("/")
+    if "://" in target:
+        return f"{target} {status}"
+    if len(parts) > _PATH_DEPTH + 1:
+        parts[_PATH_DEPTH + 1 :] = ["*"]
+    elif len(parts) > 2 and "." in parts[-1]:
+        parts[-1] = "*." + parts[-1].rpartition(".")[2]
+    return f"{'/'.join(parts)} {status}"

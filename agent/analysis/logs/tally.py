@@ -1,0 +1,201 @@
+"""Counts entries, in any order and in bounded memory, and condenses them to a digest."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable
+from typing import Literal
+
+from agent.analysis.digests import ErrorSurge, LogDigest, LogPattern, Window
+from agent.analysis.logs.cutting import shorten
+from agent.analysis.logs.entry import Entry
+from agent.analysis.logs.levels import ERROR_LEVELS, SEVERITY
+from agent.analysis.logs.patterns import Group, Groups
+from agent.analysis.logs.stretches import Stretch, Timeline
+from agent.analysis.logs.trends import Trends
+
+Limit = Literal["bytes", "line_length", "patterns", "time"]
+Redact = Callable[[str], str]
+
+MAX_PATTERNS = 50
+_TEXT_CHARACTERS = 500
+# Past these, slots of time are made twice as wide.
+_MAX_SLOTS = 20_000
+_MAX_GROUP_SLOTS = 400_000
+_ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4}|\\/)+")
+_TREND_ORDER = {"new": 0, "surging": 0, None: 1, "steady": 1, "ended": 2}
+
+
+class Tally:
+    def __init__(self, window: Window | None, keyword: str | None = None) -> None:
+        """Without a window, every entry counts."""
+        self.limits_hit: set[Limit] = set()
+        self.newest_seen: float | None = None
+        self._window = window
+        self._keyword = keyword.casefold() if keyword else None
+        self._groups = Groups()
+        self._lines = self._entries = self._errors = 0
+        self._first: float | None = None
+        self._last: float | None = None
+        self._statuses: Counter[int] = Counter()
+        self._slot_seconds = 1
+        self._all_slots: Counter[int] = Counter()
+        self._error_slots: Counter[int] = Counter()
+        self._baseline_entries = self._baseline_errors = 0
+        self._saw_calm = self._calm_before_window = False
+
+    def add(self, entry: Entry) -> None:
+        """An entry without a time is counted, but says nothing about trends."""
+        time, is_error = entry.time, entry.level in ERROR_LEVELS
+        slot = None
+        if time is not None:
+            if self.newest_seen is None or time > self.newest_seen:
+                self.newest_seen = time
+            if self._window and not self._window.start <= time <= self._window.end:
+                self._calm_before_window |= time < self._window.start and not is_error
+                return
+            slot = int(time // self._slot_seconds)
+            self._all_slots[slot] += 1
+            self._saw_calm |= not is_error
+        if self._keyword is None or entry.mentions(self._keyword):
+            self._count(entry, is_error, slot)
+        if len(self._all_slots) > _MAX_SLOTS or self._has_too_many_group_slots():
+            self._widen_slots()
+
+    def add_baseline(self, entry: Entry) -> None:
+        """Counts an entry from a healthy period. Add these last, so that they give no example."""
+        self._baseline_entries += 1
+        if self._keyword is None or entry.mentions(self._keyword):
+            self._baseline_errors += entry.level in ERROR_LEVELS
+            if group := self._groups.group_of(entry):
+                group.baseline_count += 1
+
+    def digest(self, redact: Redact, max_patterns: int = MAX_PATTERNS) -> LogDigest:
+        trends = self._trends()
+        return LogDigest(
+            lines=self._lines,
+            entries=self._entries,
+            errors=self._errors,
+            first=self._first,
+            last=self._last if self._entries else self.newest_seen,
+            statuses={str(status): count for status, count in sorted(self._statuses.items())},
+            patterns=self._patterns(trends, redact, max_patterns),
+            surge=self._surge(trends) if trends and self._error_slots else None,
+            limits_hit=sorted(self.limits_hit),
+        )
+
+    def _count(self, entry: Entry, is_error: bool, slot: int | None) -> None:
+        self._lines += entry.lines
+        self._entries += 1
+        self._errors += is_error
+        if entry.status:
+            self._statuses[entry.status] += 1
+        if entry.too_long:
+            self.limits_hit.add("line_length")
+        group = self._groups.group_of(entry)
+        if group is None:
+            self.limits_hit.add("patterns")
+        else:
+            group.count += 1
+        if entry.time is None or slot is None:
+            return
+        if self._first is None or entry.time < self._first:
+            self._first = entry.time
+        if self._last is None or entry.time > self._last:
+            self._last = entry.time
+        if is_error:
+            self._error_slots[slot] += 1
+        if group is not None:
+            group.slots[slot] += 1
+            group.saw(entry.time)
+
+    def _has_too_many_group_slots(self) -> bool:
+        if not self._entries or self._entries % 50_000:
+            return False
+        return sum(len(group.slots) for group in self._groups) > _MAX_GROUP_SLOTS
+
+    def _widen_slots(self) -> None:
+        self._slot_seconds *= 2
+        for slots in (self._all_slots, self._error_slots, *(group.slots for group in self._groups)):
+            narrow = list(slots.items())
+            slots.clear()
+            for slot, count in narrow:
+                slots[slot // 2] += count
+
+    def _trends(self) -> Trends | None:
+        """None when there is nothing to compare with."""
+        if not self._all_slots:
+            return None
+        if not (self._saw_calm or self._calm_before_window or self._baseline_entries):
+            return None
+        window, width = self._window, self._slot_seconds
+        start, end = float(min(self._all_slots) * width), float(max(self._all_slots) * width)
+        if window:
+            end = window.end
+            if self._calm_before_window and not self.limits_hit & {"bytes", "time"}:
+                start = window.start
+        timeline = Timeline(self._all_slots, width, start, end)
+        return Trends(timeline, window.alert_time if window else None)
+
+    def _healthy(self, hits: int) -> Stretch | None:
+        entries = self._baseline_entries
+        return Stretch(hits=hits, entries=entries, weight=entries) if entries else None
+
+    def _surge(self, trends: Trends) -> ErrorSurge | None:
+        burst = trends.course(self._error_slots, self._healthy(self._baseline_errors)).burst
+        if burst is None:
+            return None
+        return ErrorSurge(
+            onset=max(burst.during.start, self._first or 0),
+            errors=round(burst.during.hits),
+            share=burst.during.share,
+            baseline_share=burst.baseline.share,
+        )
+
+    def _patterns(self, trends: Trends | None, redact: Redact, limit: int) -> list[LogPattern]:
+        groups = [group for group in self._groups if group.count]
+        groups.sort(key=lambda group: (-min(SEVERITY[group.level], 3), -group.count))
+        # Groups that differ only in a secret have the same template once it is redacted.
+        by_template: dict[tuple[str, str], Group] = {}
+        for group in groups:
+            if len(by_template) >= 4 * limit:
+                break
+            template = shorten(_encodable(group.template(redact)), _TEXT_CHARACTERS)
+            if twin := by_template.get((template, group.level)):
+                twin.take_in(group)
+            else:
+                by_template[template, group.level] = group
+        patterns = [
+            LogPattern(
+                template=template,
+                count=group.count,
+                level=group.level,
+                example=_example(group.example, redact),
+                first=group.first,
+                last=group.last,
+                trend=trends.course(group.slots, self._healthy(group.baseline_count)).trend
+                if trends and group.slots
+                else None,
+            )
+            for (template, _), group in by_template.items()
+        ]
+        return sorted(patterns, key=_importance)[:limit]
+
+
+def _importance(pattern: LogPattern) -> tuple[int, int, int, str]:
+    severity = min(SEVERITY[pattern.level], SEVERITY["error"])
+    return -severity, _TREND_ORDER[pattern.trend], -pattern.count, pattern.template
+
+
+def _example(entry: Entry, redact: Redact) -> str:
+    text = entry.text
+    if "\\" in text:
+        # JSON's escapes make Chinese unreadable, and would hide a secret from the redactor.
+        text = _ESCAPES.sub(lambda found: json.loads(f'"{found[0]}"'), text)
+    parts = (shorten(redact(_encodable(part)), _TEXT_CHARACTERS) for part in (text, *entry.causes))
+    return "\n".join(parts)
+
+
+def _encodable(text: str) -> str:
+    """JSON can hold half of a surrogate pair, which UTF-8 cannot."""
+    return text.encode(errors="replace").decode()

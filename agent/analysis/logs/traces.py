@@ -1,0 +1,120 @@
+"""Which lines belong to the entry before them: stack traces, and messages of several lines."""
+
+import re
+
+from agent.analysis.logs.entry import Entry
+
+EXCEPTION = re.compile(
+    r"(?:Caused by: |---> |Uncaught |Unhandled exception\. |Exception in thread \"[^\"]*\" )?"
+    r"(?:[\w$]++\.)*+[\w$]*(?:Error|Exception|Throwable)(?: [\[(]\w+[\])])?(?::|$)"
+)
+PYTHON_START = "Traceback (most recent call last)"
+GO_START = ("panic: ", "fatal error: ")
+
+# Python's last line may name any class, as in "socket.timeout: timed out".
+_PYTHON_END = re.compile(r"[A-Za-z_][\w.]*+(?:: |$)")
+_CHAINED = ("During handling of the above", "The above exception was")
+_CAUSED = ("Caused by: ", "---> ")
+# Some collectors strip the indentation, so frames are known by their shape too.
+_FRAME = re.compile(
+    r"at (?:async |new )?[\w$.<>/`\[\]|+,@-]++(?:\(| \(|:\d)|File \".*\", line \d"
+    r"|\.\.\. \d+ (?:more|common frames)|--- End of |Suppressed: |goroutine \d+ \["
+)
+_GO_FRAME = re.compile(r"[\w./*()\[\]-]+\(.*\)$|created by |\[signal |exit status |\S+\.go:\d")
+_CATEGORY = re.compile(r"[\w.]+\[\d+\]")
+_SAME_WRITE_SECONDS = 2
+_KEPT_CHARACTERS = 32_000
+
+
+def exceptions_in(trace: str) -> list[str]:
+    """The first and the last exception that a whole stack trace names."""
+    lines = [line for line in trace.splitlines() if EXCEPTION.match(line)]
+    if not lines and PYTHON_START in trace:
+        lines = trace.strip().splitlines()[-1:]
+    return lines[:1] + lines[1:][-1:]
+
+
+class OpenEntry:
+    """An entry that may have more lines to come."""
+
+    __slots__ = ("_chained", "_in_key", "_in_python", "_kept", "_raised", "_traced", "entry")
+
+    def __init__(self, entry: Entry) -> None:
+        self.entry = entry
+        self._in_python = entry.message.startswith(PYTHON_START)
+        self._traced = self._in_python or entry.message.startswith(GO_START)
+        self._in_key = "-----BEGIN " in entry.text and "-----END " not in entry.text
+        self._raised = self._chained = False
+        self._kept = 0
+
+    def absorb(self, line: Entry) -> bool:
+        """Takes the line in if it belongs here."""
+        if line.structured or (line.names_time and line.names_level):
+            return False
+        text = line.message
+        if text and not self._continues(line):
+            return False
+        entry = self.entry
+        entry.lines += line.lines
+        entry.too_long |= line.too_long
+        if self._kept < _KEPT_CHARACTERS:
+            self._kept += len(text) + 1
+            entry.more_text.append(line.text)
+        if text:
+            self._follow(line)
+        return True
+
+    def _continues(self, line: Entry) -> bool:
+        entry, text = self.entry, line.message
+        if line.status is not None:
+            return False
+        if self._in_key and not line.names_level and (" " not in text or "-----END " in text):
+            return True
+        if _FRAME.match(text) or text.startswith(_CHAINED + _CAUSED):
+            return True
+        if line.time and entry.time and abs(line.time - entry.time) > _SAME_WRITE_SECONDS:
+            return False
+        # An uncaught exception follows whatever happened to be logged last, and is no part of it.
+        may_have_trace = entry.level != "info" and (entry.names_level or entry.status is None)
+        has_trace = self._traced or self._raised or bool(EXCEPTION.match(entry.message))
+        if text.startswith(PYTHON_START):
+            return self._chained or (may_have_trace and not has_trace)
+        if line.indented and (has_trace or not line.names_time):
+            return True
+        if line.names_level or text.startswith(GO_START):
+            return False
+        if self._in_python:
+            return True
+        if EXCEPTION.match(text):
+            return may_have_trace and not has_trace
+        if text in ("}", "]", ")") or (self._traced and _GO_FRAME.match(text)):
+            return True
+        # .NET writes the message on the line below its level and category.
+        if self._is_header():
+            return True
+        loose = entry.names_time and not line.names_time and not entry.structured
+        return loose and may_have_trace
+
+    def _follow(self, line: Entry) -> None:
+        entry, text = self.entry, line.message
+        if "-----BEGIN " in text or "-----END " in text:
+            self._in_key = "-----END " not in text
+        elif self._in_key:
+            pass
+        elif text.startswith(PYTHON_START):
+            self._in_python = self._traced = True
+            self._chained = False
+        elif text.startswith(_CHAINED):
+            self._chained = True
+        elif EXCEPTION.match(text) or (
+            self._in_python and not line.indented and _PYTHON_END.match(text)
+        ):
+            entry.causes[1:] = [text]
+            self._in_python, self._raised = False, True
+        elif _FRAME.match(text):
+            self._traced = True
+        elif self._is_header():
+            entry.message = f"{entry.message} {text}"
+
+    def _is_header(self) -> bool:
+        return self.entry.names_level and bool(_CATEGORY.fullmatch(self.entry.message))

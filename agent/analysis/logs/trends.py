@@ -1,0 +1,149 @@
+"""Whether some kind of entry is new, surging, steady or over, and since when."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from agent.analysis.logs.stretches import Numbers, Stretch, Timeline, differ, pooled
+
+Trend = Literal["new", "surging", "steady", "ended"]
+
+_RISE = 2.5
+_FEW = 3
+_PAUSE_SECONDS = 6
+# How long before or after an alert a burst may be and still be its subject.
+_NEAR_ALERT_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Burst:
+    during: Stretch
+    baseline: Stretch
+
+
+@dataclass(frozen=True)
+class Course:
+    trend: Trend
+    # The burst that is going on, if there is one.
+    burst: Burst | None = None
+
+
+@dataclass(frozen=True)
+class Trends:
+    timeline: Timeline
+    alert_time: float | None
+
+    def course(self, slots: Mapping[int, int], healthy: Stretch | None = None) -> Course:
+        """`healthy` counts the same kind in logs of a healthy period, if there are any."""
+        hits = self.timeline.spread(slots)
+        stretches = self.timeline.stretches(hits)
+        current = [n for n, stretch in enumerate(stretches) if self._is_current(stretch, hits)]
+        bursts = [burst for n in current if (burst := self._burst(stretches, n, hits, healthy))]
+        if bursts:
+            burst = max(bursts, key=lambda each: each.during.hits)
+            return Course("surging" if burst.baseline.hits else "new", burst)
+        whole = pooled(stretches)
+        if healthy is not None and healthy.hits:
+            return Course("steady")
+        if whole.hits < _FEW or healthy is not None:
+            return Course(self._rare_trend(hits, healthy))
+        return Course("steady" if current else "ended")
+
+    def _burst(
+        self, stretches: list[Stretch], at: int, hits: Numbers, healthy: Stretch | None
+    ) -> Burst | None:
+        peak = stretches[at].density
+        baseline = healthy or _calm(stretches[:at], peak)
+        if baseline is None:
+            return None
+        floor = max(peak / 10, _RISE * baseline.density)
+        first = at
+        while first > 0:
+            if stretches[first - 1].density > floor:
+                first -= 1
+            elif (
+                first > 1
+                and _is_pause(stretches[first - 1])
+                and stretches[first - 2].density > floor
+            ):
+                first -= 2
+            else:
+                break
+        during = pooled(stretches[first : at + 1])
+        if peak < during.density / 10:
+            # The trickle that a burst left behind.
+            return None
+        if during.hits < _FEW or during.density < _RISE * baseline.density:
+            return None
+        if not differ(during, baseline):
+            return None
+        if healthy is None and not self._stands_out(during, baseline, hits):
+            return None
+        onset = self._times(hits, during)[0]
+        return Burst(replace(during, start=float(onset)), baseline)
+
+    def _stands_out(self, during: Stretch, baseline: Stretch, hits: Numbers) -> bool:
+        # A share also rises when all other entries stop.
+        if during.hits / during.seconds < 1.5 * baseline.hits / baseline.seconds:
+            return False
+        # A clean start-up does not make an hour of background errors a surge.
+        if baseline.seconds < during.seconds / 20 and during.share < 0.1:
+            return False
+        # Nor is the latest of many evenly spaced batches one.
+        rhythm = self._rhythm(hits, during)
+        return not (len(rhythm) >= 8 and during.seconds < float(np.median(rhythm)) / 2)
+
+    def _is_current(self, stretch: Stretch, hits: Numbers) -> bool:
+        if not stretch.hits:
+            return False
+        times = self._times(hits, stretch)
+        if self.alert_time is not None:
+            near = _NEAR_ALERT_SECONDS
+            return bool(times[0] - near <= self.alert_time <= times[-1] + near)
+        quiet = self.timeline.end - times[-1] - self.timeline.width
+        rhythm = self._rhythm(hits, stretch)
+        usual_gap = float(np.quantile(rhythm, 0.75, method="lower")) if len(rhythm) >= 2 else 0
+        return bool(quiet <= max(_PAUSE_SECONDS, 4 * usual_gap))
+
+    def _rhythm(self, hits: Numbers, stretch: Stretch) -> Numbers:
+        """The latest gaps between slots as busy as this stretch's, up to its end."""
+        starts = self.timeline.starts
+        inside = hits[(starts >= stretch.start) & (starts < stretch.end) & (hits > 0)]
+        alike = starts.compress((starts < stretch.end) & (hits >= max(1, inside.mean() / 3)))
+        return np.diff(alike[-13:])
+
+    def _rare_trend(self, hits: Numbers, healthy: Stretch | None) -> Trend:
+        """Too few to have a rate, or never seen when healthy: only the timing can tell."""
+        starts = self.timeline.starts
+        times = starts[hits > 0]
+        if self.alert_time is None:
+            recent = times >= self.timeline.end - self.timeline.width - _PAUSE_SECONDS
+        else:
+            recent = abs(times - self.alert_time) <= _NEAR_ALERT_SECONDS
+        if not recent.any():
+            return "ended"
+        has_past = times[0] - starts[0] > _PAUSE_SECONDS
+        return "new" if healthy is not None or (recent.all() and has_past) else "steady"
+
+    def _times(self, hits: Numbers, stretch: Stretch) -> Numbers:
+        starts = self.timeline.starts
+        return starts.compress((starts >= stretch.start) & (starts < stretch.end) & (hits > 0))
+
+
+def _calm(earlier: list[Stretch], peak: float) -> Stretch | None:
+    """The quiet part of the past, which leaves earlier bursts out."""
+    lower = [stretch for stretch in earlier if stretch.density * _RISE <= peak]
+    lower.sort(key=lambda stretch: stretch.density)
+    remaining = sum(stretch.weight for stretch in lower) / 5
+    for usual in lower:
+        remaining -= usual.weight
+        if remaining <= 0:
+            calm = pooled([each for each in lower if each.density <= _RISE * usual.density])
+            return calm if calm.seconds >= 3 else None
+    return None
+
+
+def _is_pause(stretch: Stretch) -> bool:
+    return stretch.seconds < _PAUSE_SECONDS

@@ -1,0 +1,85 @@
+"""Reads a log file in blocks of whole lines, so that no file or line can fill the memory."""
+
+import io
+import os
+import time
+import zlib
+from collections import deque
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from typing import TextIO
+
+from agent.analysis.logs.formats import MAX_LINE_CHARACTERS
+from agent.sources.protocols import SourceError
+from agent.sources.text_files import encoding_of, is_gzipped, is_wide, open_text
+
+BLOCK_BYTES = 512 * 1024
+# Enough bytes for the parser to see that a line is too long, in any encoding.
+_LINE_BYTES = 4 * MAX_LINE_CHARACTERS + 4
+
+
+def lines_of(stream: TextIO) -> Iterator[str]:
+    while line := _rest_of_line(stream):
+        yield line
+
+
+def is_binary(path: Path) -> bool:
+    with open_text(path) as stream:
+        sample = stream.read(4096)
+    # Rotation by copytruncate can leave a run of NULs in a real log.
+    text = sample.strip("\0")
+    odd = sum(c == "\ufffd" or (c < " " and c not in "\t\n\x1b") for c in text)
+    return odd > len(text) / 10
+
+
+def blocks_from_end(
+    path: Path, max_bytes: int, deadline: float
+) -> Generator[list[str], None, None]:
+    """The newest block first. Lines keep their ends, so that an unfinished one shows."""
+    with path.open("rb") as stream:
+        head = stream.read(8192)
+    if is_wide(head) or is_gzipped(path) or (b"\r" in head and b"\n" not in head):
+        return _streamed(path, max_bytes, deadline)
+    return _sought(path)
+
+
+def _sought(path: Path) -> Generator[list[str], None, None]:
+    with path.open("rb") as stream:
+        end = stream.seek(0, os.SEEK_END)
+        rest_of_line = b""
+        while end > 0:
+            start = max(0, end - BLOCK_BYTES)
+            stream.seek(start)
+            data, end = stream.read(end - start) + rest_of_line, start
+            if start > 0:
+                cut = data.find(b"\n") + 1 or len(data)
+                rest_of_line, data = data[:cut], data[cut:]
+                if len(rest_of_line) > _LINE_BYTES:
+                    rest_of_line = rest_of_line[:_LINE_BYTES] + b"\n"
+            text = data.decode(encoding_of(data), errors="replace")
+            yield list(io.StringIO(text, newline=None))
+
+
+def _streamed(path: Path, max_bytes: int, deadline: float) -> Generator[list[str], None, None]:
+    """Such a file can only be read from its start, so its latest blocks are held, compressed."""
+    # More than may be read, so that the caller meets its cap and says so.
+    kept: deque[bytes] = deque(maxlen=max_bytes // BLOCK_BYTES + 3)
+    with open_text(path) as stream:
+        while block := stream.read(BLOCK_BYTES):
+            if time.monotonic() > deadline:
+                raise SourceError(f"{path} is too large to unpack in time")
+            if not block.endswith("\n"):
+                block += _rest_of_line(stream)
+            kept.append(zlib.compress(block.encode(), 1))
+    while kept:
+        yield list(io.StringIO(zlib.decompress(kept.pop()).decode()))
+
+
+def _rest_of_line(stream: TextIO) -> str:
+    """Of a line that is too long, only enough is kept to show that it is."""
+    line = skipped = stream.readline(MAX_LINE_CHARACTERS + 1)
+    if len(line) <= MAX_LINE_CHARACTERS or line.endswith("\n"):
+        return line
+    while skipped and not skipped.endswith("\n"):
+        skipped = stream.readline(BLOCK_BYTES)
+    return line + "\n"

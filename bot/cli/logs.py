@@ -1,0 +1,84 @@
+"""`watchmate logs FILE`: what the agent sees of a whole log file."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from bot.cli.common import ConfigOption, JsonFlag, prepare, print_json
+from config.errors import InputError
+
+if TYPE_CHECKING:
+    from agent.analysis.digests import LogDigest
+
+_JSON_PATTERNS = 200
+_LIMITS = {
+    "line_length": "Some lines were too long, and only their start was read.",
+    "patterns": "There were too many kinds of line to list; the totals still count them all.",
+}
+
+
+def logs(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="A log file, which may be gzipped.")],
+    json_output: JsonFlag = False,
+    config: ConfigOption = None,
+) -> None:
+    """Show what the agent sees of a whole log file."""
+    from agent.analysis.logs.tally import MAX_PATTERNS
+    from agent.sources.log_files import digest_whole_file
+    from agent.sources.protocols import SourceError
+    from memory.store import redactor_for
+
+    settings = prepare(context, config)
+    limit = _JSON_PATTERNS if json_output else MAX_PATTERNS
+    try:
+        digest = digest_whole_file(file, redactor_for(settings), settings.zone, limit)
+    except SourceError as error:
+        raise InputError(str(error)) from None
+    if json_output:
+        print_json(_as_json(digest))
+    else:
+        print("\n".join(_as_text(digest)))
+
+
+def _as_json(digest: "LogDigest") -> dict[str, Any]:
+    result = digest.model_dump()
+    for part in (result, *result["patterns"]):
+        part["first"], part["last"] = _iso(part["first"]), _iso(part["last"])
+    if digest.surge:
+        result["surge"]["onset"] = _iso(digest.surge.onset)
+    return result
+
+
+def _as_text(digest: "LogDigest") -> list[str]:
+    lines = [f"Lines: {digest.lines:,}   Entries: {digest.entries:,}   Errors: {digest.errors:,}"]
+    if digest.first is not None:
+        lines.append(f"From {_iso(digest.first)} to {_iso(digest.last)}")
+    elif digest.lines:
+        lines.append("No line has a date and time.")
+    if digest.statuses:
+        counts = (f"{status} × {count:,}" for status, count in digest.statuses.items())
+        lines.append(f"Statuses: {', '.join(counts)}")
+    if surge := digest.surge:
+        lines.append(
+            f"Errors surged at {_iso(surge.onset)}, from {surge.baseline_share:.1%} "
+            f"of entries to {surge.share:.1%}, and are still high at the end."
+        )
+    lines += [_LIMITS[limit] for limit in digest.limits_hit]
+    if digest.patterns:
+        lines += ["", f"{'Count':>9}  {'Level':8}  {'Trend':7}  Pattern"]
+    for pattern in digest.patterns:
+        # A log's control characters must not drive the terminal.
+        template = "".join(c if c.isprintable() else "?" for c in pattern.template)
+        lines.append(f"{pattern.count:>9,}  {pattern.level:8}  {pattern.trend or '':7}  {template}")
+    if unlisted := digest.entries - sum(pattern.count for pattern in digest.patterns):
+        lines.append(f"{unlisted:>9,}  in other patterns")
+    return lines
+
+
+def _iso(seconds: float | None) -> str | None:
+    if seconds is None:
+        return None
+    return datetime.fromtimestamp(seconds, UTC).isoformat().replace("+00:00", "Z")
