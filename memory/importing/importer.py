@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
@@ -28,6 +29,7 @@ MAX_CASE_CHARACTERS = 500_000
 MAX_ID_CHARACTERS = 300
 _TITLE_CHARACTERS = 120
 _IDS_PER_QUERY = 500
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 
 @dataclass(frozen=True)
@@ -118,7 +120,7 @@ def _to_case(fields: dict[str, Any], redactor: Redactor, zone: tzinfo) -> Case:
 def _text(name: str, value: object) -> str:
     if isinstance(value, list | dict | bool):
         raise ValueError(f"{name}: expected text or a number")
-    text = "" if value is None else str(value)
+    text = _COLOUR_CODE.sub("", "" if value is None else str(value))
     # JSON can spell half a character, or a NUL, which databases refuse.
     return text.encode(errors="replace").decode().replace("\0", "").strip()
 

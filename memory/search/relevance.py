@@ -13,6 +13,8 @@ from memory.search.terms import is_chinese, words
 from memory.search.vocabulary import COMMONPLACE
 
 _COMMONPLACE_WEIGHT = 0.15
+# In telling words.
+_SHORT_QUERY = 10
 _USUAL_SERVICE_NAME = r"[a-z0-9]{1,40}-(?:service|svc)"
 # Times, counts and ids differ between two occurrences. Status codes and names like x509 do not.
 _LASTING = re.compile(r"\D+\d{0,3}\D*|[45]\d\d")
@@ -46,7 +48,16 @@ def is_relevant(query: str, case: str, cosine: float | None) -> bool:
         return True
     if cosine is None:
         return False
-    return cosine >= 0.65 or (cosine >= 0.5 and shared >= 1 and likeness >= 0.13)
+    if asked_total <= _SHORT_QUERY:
+        return cosine >= 0.65 or (cosine >= 0.5 and shared >= 1 and likeness >= 0.13)
+    # Long technical texts all sound alike to the model, and had every chance to share words.
+    if _in_chinese(asked) == _in_chinese(known):
+        return cosine >= 0.8
+    return cosine >= 0.7 or (cosine >= 0.55 and likeness >= 0.1)
+
+
+def _in_chinese(weights: dict[str, float]) -> bool:
+    return sum(map(is_chinese, weights)) > len(weights) / 4
 
 
 def _weights(text: str) -> dict[str, float]:
