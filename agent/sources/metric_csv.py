@@ -5,6 +5,7 @@ import math
 import re
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import tzinfo
 from itertools import islice
 from pathlib import Path
@@ -28,9 +29,11 @@ MOST_UNREADABLE = 0.1
 _TIME_COLUMNS = ("time", "timestamp", "时间")
 _DELIMITERS = (",", ";", "\t")
 _PADDING = re.compile(r"[\s'’%]")
-_GROUPED_BY_COMMAS = re.compile(r"[+-]?[1-9]\d{0,2}((,\d{3})+\.\d*|(,\d{3}){2,})")
-_GROUPED_BY_POINTS = re.compile(r"[+-]?[1-9]\d{0,2}((\.\d{3})+,\d*|(\.\d{3}){2,})")
-_ONE_GROUP = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_GROUPED_BY_COMMAS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+_GROUPED_BY_POINTS = re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?")
+_AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}((,\d{3})+|(\.\d{3})+)")
+_LAST_MARK = re.compile(r"[+-]?\d+(?:[.,]\d{3})*([.,])\d+")
+_UNIT = re.compile(r"[+-]?[$€£¥]?\d[\d.,]*(?:[^\W\d]|[/$€£¥]){0,8}$")
 
 
 def split_column(column: str) -> tuple[str | None, str]:
@@ -63,11 +66,12 @@ def read_metric_csv(
         len(rows),
         f"{path}: cannot read the time {{}}; use Unix seconds or ISO 8601",
     )
+    decimal_comma = _has_decimal_commas(rows, clock, delimiter)
     series = {}
     for position, name in enumerate(header):
         if name and position != clock and wanted(name):
             cells = [row[position] if position < len(row) else "" for row in rows]
-            values = _numbers(cells, delimiter, f"{path}, column {name}")
+            values = _numbers(cells, decimal_comma, f"{path}, column {name}")
             series[name] = (times, np.array(values, dtype=float))
     return series
 
@@ -114,29 +118,33 @@ def _is_half_written(line: str, columns: int) -> bool:
     return not line.endswith("\n") and max(map(line.count, _DELIMITERS)) < columns - 1
 
 
-def _numbers(cells: list[str], delimiter: str, place: str) -> list[float]:
-    try:
-        return [float(cell or "nan") for cell in cells]
-    except ValueError:
-        cells = [_PADDING.sub("", cell).replace("−", "-") for cell in cells]
-    # "1,234" is settled by the rest of its column, or else by the delimiter.
-    plain = [cell for cell in cells if not _ONE_GROUP.fullmatch(cell)]
-    decimal_comma = any(re.fullmatch(r"[+-]?[\d.]+,\d+", cell) for cell in plain) or (
-        delimiter == ";" and not any("." in cell or cell.count(",") > 1 for cell in plain)
-    )
+def _has_decimal_commas(rows: list[list[str]], clock: int, delimiter: str) -> bool:
+    """What "1,234" and "1.234" mean is settled by the other numbers, or else by the delimiter."""
+    for row in rows[-1000:]:
+        for cell in row[:clock] + row[clock + 1 :]:
+            number = _PADDING.sub("", cell)
+            if (mark := _LAST_MARK.fullmatch(number)) and not _AMBIGUOUS.fullmatch(number):
+                return mark[1] == ","
+    return delimiter == ";" and any("," in cell for row in rows for cell in row)
+
+
+def _numbers(cells: list[str], decimal_comma: bool, place: str) -> list[float]:
+    if not decimal_comma:
+        with suppress(ValueError):
+            return [float(cell or "nan") for cell in cells]
+    cells = [_PADDING.sub("", cell).replace("−", "-") for cell in cells]
     values = [_number(cell, decimal_comma) for cell in cells]
     # Words such as "n/a" are no sample, and a column of them, such as a host name, is no series.
-    bad = [c for c, v in zip(cells, values, strict=True) if math.isnan(v) and c[:1].isdigit()]
-    if not all(map(math.isnan, values)):
-        _refuse_if_unreadable(bad, len(cells), f"{place}: {{}} is not a number")
+    with_units = [c for c, v in zip(cells, values, strict=True) if math.isnan(v) and _UNIT.match(c)]
+    _refuse_if_unreadable(
+        with_units, len(cells), f"{place}: {{}} is not a number; put the unit in the column's name"
+    )
     return values
 
 
 def _number(cell: str, decimal_comma: bool) -> float:
-    if _GROUPED_BY_POINTS.fullmatch(cell) or (decimal_comma and re.search(r"\.\d{3}$", cell)):
-        cell = cell.replace(".", "")
-    elif _GROUPED_BY_COMMAS.fullmatch(cell) or not decimal_comma:
-        cell = cell.replace(",", "")
+    if (_GROUPED_BY_POINTS if decimal_comma else _GROUPED_BY_COMMAS).fullmatch(cell):
+        cell = cell.replace("." if decimal_comma else ",", "")
     try:
         return float(cell.replace(",", "."))
     except ValueError:

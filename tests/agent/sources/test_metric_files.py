@@ -36,6 +36,7 @@ def source(tmp_path):
         [CLEAN.replace(",", ";").replace(".", ",").replace("\n", "\r\n").encode("utf-8-sig")],
         [CLEAN.replace(",", "\t").encode("utf-16")],
         [CLEAN.replace("1900.5", '"1,900.5"')],
+        [CLEAN.replace(",", ";").replace(".", ",").replace("1900", "1.900")],
         ["Exported metrics\n\n" + CLEAN.replace("time", " Time ") + ",,,\n"],
         [HEADER + "".join(reversed(ROWS))],
         [gzip.compress(CLEAN.encode())],
