@@ -27,6 +27,12 @@ VARIABLES = {
     "SLACK_BOT_TOKEN": ("slack", "bot_token"),
     "SLACK_APP_TOKEN": ("slack", "app_token"),
     "SLACK_API_URL": ("slack", "api_url"),
+    "SLACK_SIGNING_SECRET": ("slack", "signing_secret"),
+    "FEISHU_APP_ID": ("feishu", "app_id"),
+    "FEISHU_APP_SECRET": ("feishu", "app_secret"),
+    "FEISHU_DOMAIN": ("feishu", "domain"),
+    "FEISHU_VERIFICATION_TOKEN": ("feishu", "verification_token"),
+    "FEISHU_ENCRYPT_KEY": ("feishu", "encrypt_key"),
 }
 
 

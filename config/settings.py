@@ -133,6 +133,22 @@ class SlackSettings(Section):
     bot_token: SecretStr | None = None
     app_token: SecretStr | None = None
     api_url: HttpUrl = "https://slack.com/api/"
+    mode: Literal["socket", "http"] = "socket"
+    signing_secret: SecretStr | None = None
+
+
+class FeishuSettings(Section):
+    app_id: str | None = None
+    app_secret: SecretStr | None = None
+    domain: HttpUrl = "https://open.feishu.cn"
+    mode: Literal["socket", "http"] = "socket"
+    verification_token: SecretStr | None = None
+    encrypt_key: SecretStr | None = None
+
+
+class HttpSettings(Section):
+    host: str = "127.0.0.1"
+    port: int | None = Field(default=None, ge=1, le=65535)
 
 
 class Settings(Section):
@@ -146,6 +162,8 @@ class Settings(Section):
     agent: AgentSettings = AgentSettings()
     memory: MemorySettings = MemorySettings()
     slack: SlackSettings = SlackSettings()
+    feishu: FeishuSettings = FeishuSettings()
+    http: HttpSettings = HttpSettings()
 
     @model_validator(mode="after")
     def _references_resolve(self) -> Self:
@@ -168,7 +186,7 @@ class Settings(Section):
 
     def secrets(self) -> list[str]:
         """The bot's own credentials, for the redactor."""
-        sections = [self.model, self.slack, *self.sources.values()]
+        sections = [self.model, self.slack, self.feishu, *self.sources.values()]
         return [
             value.get_secret_value()
             for section in sections

@@ -1,9 +1,14 @@
 """The interface between the conversation and a chat platform."""
 
-from typing import Protocol
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, Protocol
 
 from bot.chat.messages import Message
 from memory.keys import Person, Record, Thread, Visibility
+
+if TYPE_CHECKING:
+    from aiohttp.web import RouteDef
 
 
 class Mention(Record):
@@ -14,13 +19,55 @@ class Mention(Record):
     # As typed: the platform's encoding undone, and the bot's own name removed.
     text: str
     thread_link: str | None = None
+    # When it was written, which may be hours before it is delivered.
+    sent_at: float | None = None
+    direct: bool = False
+    # The event itself says that people of another organisation can read the channel.
+    shared: bool = False
+    # What the message carries besides the sender's words, such as a forwarded alert.
+    attached: str = ""
 
 
 class Click(Record):
+    # Where a click names no thread, `id` is that of the clicked message.
     thread: Thread
     person: Person
     button: str
     value: str
+    # The platform shows the returned toast, so no private message is needed.
+    shows_toast: bool = False
+
+
+class Toast(Record):
+    text: str
+    accepted: bool
+
+
+class Post(Record):
+    """Somebody's earlier message. It is outside text, and never a command (invariant 6)."""
+
+    message_id: str
+    author: Literal["person", "bot", "self"]
+    # All that a reader sees, with attachments, blocks and cards flattened to lines.
+    text: str
+    sent_at: float | None = None
+
+
+@dataclass(frozen=True)
+class Attachment:
+    name: str
+    title: str
+    # A PNG image or UTF-8 text, by the name's ending.
+    content: bytes
+
+
+@dataclass(frozen=True)
+class Rate:
+    """A limit of the platform's. Calls with the same key share it."""
+
+    key: str
+    per_second: float
+    burst: int
 
 
 class Inbound(Protocol):
@@ -28,7 +75,7 @@ class Inbound(Protocol):
 
     async def mention(self, mention: Mention) -> None: ...
 
-    async def click(self, click: Click) -> None: ...
+    async def click(self, click: Click) -> Toast | None: ...
 
 
 class DeliveryError(Exception):
@@ -39,7 +86,10 @@ class DeliveryError(Exception):
 
 
 class ChatAdapter(Protocol):
-    """Sending makes one attempt and raises `DeliveryError`; the outbox does the retrying."""
+    """Sending makes one attempt and raises `DeliveryError`; the outbox paces and retries.
+
+    `key` is the same for every attempt at one message, for platforms that drop repeats by it.
+    """
 
     platform: str
     # The least time between edits of a progress message. Where it is 0, edits cost nothing, and
@@ -51,7 +101,10 @@ class ChatAdapter(Protocol):
 
     async def stop(self) -> None: ...
 
-    async def post(self, thread: Thread, message: Message) -> str:
+    def routes(self) -> Sequence["RouteDef"]:
+        """After `start`: what the HTTP server must serve. Nothing, outside HTTP mode."""
+
+    async def post(self, thread: Thread, message: Message, key: str = "") -> str:
         """Replies in the thread, and returns the new message's id."""
 
     async def edit(self, thread: Thread, message_id: str, message: Message) -> None: ...
@@ -59,5 +112,26 @@ class ChatAdapter(Protocol):
     async def whisper(self, thread: Thread, person: Person, message: Message) -> None:
         """Shows a message to one person alone."""
 
+    async def attach(self, thread: Thread, attachment: Attachment, key: str = "") -> None:
+        """Adds one message to the thread, which shows the image or offers the file."""
+
+    def fits(self, message: Message) -> bool:
+        """False if sending it would cut it. A cut is always marked, and keeps the buttons."""
+
+    def rates(self, thread: Thread, message_id: str | None) -> Sequence[Rate]:
+        """The limits that an edit of this message counts against or, with None, a new message."""
+
+    async def context(self, mention: Mention) -> list[Post]:
+        """What came before the mention, oldest first. Raises `DeliveryError`.
+
+        In a thread: its first message and its latest replies. Otherwise: the channel's last few.
+        """
+
     async def visibility(self, thread: Thread) -> Visibility:
         """Private whenever the platform will not say."""
+
+    async def is_shared(self, thread: Thread) -> bool:
+        """Whether the platform says that another organisation can read the channel."""
+
+    async def is_guest(self, person: Person) -> bool:
+        """Whether this is anyone but a full member. True whenever the platform will not say."""
