@@ -2,6 +2,8 @@
 
 import io
 import os
+import re
+import stat
 import time
 import zlib
 from collections import deque
@@ -23,13 +25,19 @@ def lines_of(stream: TextIO) -> Iterator[str]:
         yield line
 
 
-def is_binary(path: Path) -> bool:
+def check_is_log(path: Path) -> None:
+    """Raises SourceError for a file that would be misread as a log without errors."""
+    if not stat.S_ISREG(path.stat().st_mode):
+        raise SourceError(f"cannot read {path}: it is not a regular file")
     with open_text(path) as stream:
-        sample = stream.read(4096)
-    # Rotation by copytruncate can leave a run of NULs in a real log.
-    text = sample.strip("\0")
-    odd = sum(c == "\ufffd" or (c < " " and c not in "\t\n\x1b") for c in text)
-    return odd > len(text) / 10
+        # Rotation by copytruncate can leave a run of NULs in a real log.
+        text = stream.read(4096).strip("\0")
+    if sum(c == "\ufffd" or (c < " " and c not in "\t\n\x1b") for c in text) > len(text) / 10:
+        raise SourceError(f"cannot read {path}: it is binary, not text or gzipped text")
+    if re.match(r'\s*\[\s*\{\s*"', text):
+        raise SourceError(
+            f"cannot read {path}: it is one JSON array; write an object a line, as jq -c '.[]' does"
+        )
 
 
 def blocks_from_end(

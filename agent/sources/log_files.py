@@ -2,7 +2,6 @@
 
 import glob
 import os
-import stat
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -14,7 +13,7 @@ from agent.analysis.digests import LogDigest, Window
 from agent.analysis.logs.entries import read_entries, with_times
 from agent.analysis.logs.formats import LineParser
 from agent.analysis.logs.tally import Tally
-from agent.sources.log_blocks import is_binary, lines_of
+from agent.sources.log_blocks import check_is_log, lines_of
 from agent.sources.log_tail import LogTail
 from agent.sources.protocols import SourceError
 from agent.sources.text_files import READ_ERRORS, is_gzipped, open_text, why_unreadable
@@ -70,7 +69,7 @@ class LogFiles:
         written, archives = {}, set()
         for path in paths:
             with _reading(path):
-                _check_is_text(path)
+                check_is_log(path)
                 written[path] = path.stat().st_mtime
                 if is_gzipped(path):
                     archives.add(path)
@@ -83,19 +82,12 @@ def digest_whole_file(path: Path, redactor: Redactor, zone: tzinfo, max_patterns
     """Reads from the first line to the last, in this process, however long that takes."""
     tally = Tally(window=None)
     with _reading(path):
-        _check_is_text(path)
+        check_is_log(path)
         parser = LineParser(zone, path.stat().st_mtime)
         with open_text(path) as stream:
             for entry in with_times(read_entries(lines_of(stream), parser)):
                 tally.add(entry)
     return tally.digest(redactor.redact, max_patterns)
-
-
-def _check_is_text(path: Path) -> None:
-    if not stat.S_ISREG(path.stat().st_mode):
-        raise SourceError(f"cannot read {path}: it is not a regular file")
-    if is_binary(path):
-        raise SourceError(f"cannot read {path}: it is binary, not text or gzipped text")
 
 
 @contextmanager

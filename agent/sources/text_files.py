@@ -14,7 +14,7 @@ READ_ERRORS = (OSError, EOFError, zlib.error)
 
 _SAMPLE_BYTES = 256 * 1024
 # With every code page allowed, a few Chinese words are often taken for Korean or Cyrillic.
-_ENCODINGS = ["utf_8", "gb18030", "big5", "cp932", "cp1252"]
+_ENCODINGS = ["utf_8", "gb18030", "big5", "cp1252"]
 _WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
 

@@ -123,7 +123,7 @@ def _level(found: Fields, fields: Fields) -> Level | None:
 
 
 def _status(value: object) -> int | None:
-    text = str(value)
+    text = str(value).removesuffix(".0")
     return int(text) if len(text) == 3 and text.isdecimal() and "100" <= text < "600" else None
 
 

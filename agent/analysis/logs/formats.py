@@ -61,7 +61,9 @@ class LineParser:
             line = cut_between_words(line, MAX_LINE_CHARACTERS)
         if "\x1b" in line or "\0" in line or "\ufeff" in line:
             line = _COLOUR.sub("", line)
-        entry = self._parse_syslog(line.rstrip()) if line[:1] == "<" else self._parse(line.rstrip())
+        # Text copied from a web page has no-break spaces.
+        line = line.replace("\xa0", " ").rstrip()
+        entry = self._parse_syslog(line) if line[:1] == "<" else self._parse(line)
         entry.too_long = too_long
         return entry
 

@@ -61,7 +61,9 @@ def take_level(text: str) -> tuple[Level | None, str]:
     """The level that a plain line names near its start, and the line without it."""
     if found := _LEADING.match(text):
         name = found[1]
-        # "Log file opened" and "Note that" begin sentences.
+        # "Error reading" and "Log file opened" begin sentences.
+        if found[0] == "Error ":
+            return "error", text
         if name.isupper() or name.lower() not in ("log", "note", "trace", "fine", "alert"):
             return level_named(name), text[found.end() :]
     if found := _MARKED.search(text, 0, _HEADER_CHARACTERS):

@@ -12,7 +12,7 @@ from operator import eq
 from agent.analysis.digests import Level
 from agent.analysis.logs.cutting import cut_between_words, shorten
 from agent.analysis.logs.entry import Entry
-from agent.analysis.logs.templates import mask
+from agent.analysis.logs.templates import mask, without_numbers
 from agent.analysis.logs.traces import PYTHON_START
 
 # For each level, so that chatter cannot crowd errors out.
@@ -78,18 +78,22 @@ class Groups:
 
     def group_of(self, entry: Entry) -> Group | None:
         """None once there is no room for another kind."""
-        message = (entry.level, entry.message[:_KEY_CHARACTERS])
-        if not entry.causes and (group := self._by_message.get(message)):
-            return group
-        text = (entry.level, _masked(entry, lambda part: part))
-        group = self._by_text.get(text) or self._place(entry, text[1].split())
-        if group is None:
-            return None
-        if len(self._by_message) > _CACHED_MESSAGES:
-            self._by_message.clear()
-        if not entry.causes:
-            self._by_message[message] = group
+        if entry.causes:
+            return self._look_up(entry)
+        key = (entry.level, entry.message[:_KEY_CHARACTERS])
+        if entry.level in ("debug", "info") and entry.status is None:
+            # Masking is the main cost, and most chatter differs only in its numbers.
+            key = (entry.level, without_numbers(key[1]))
+        group = self._by_message.get(key)
+        if group is None and (group := self._look_up(entry)):
+            if len(self._by_message) > _CACHED_MESSAGES:
+                self._by_message.clear()
+            self._by_message[key] = group
         return group
+
+    def _look_up(self, entry: Entry) -> Group | None:
+        masked = _masked(entry, lambda part: part)
+        return self._by_text.get((entry.level, masked)) or self._place(entry, masked.split())
 
     def _place(self, entry: Entry, words: list[str]) -> Group | None:
         statuses = [word for word in words if len(word) == 3 and word.isdigit()]
@@ -134,8 +138,9 @@ class Groups:
 def _masked(entry: Entry, prepare: Callable[[str], str]) -> str:
     if not entry.causes:
         return mask(prepare(entry.message))
-    parts = [] if entry.message.startswith(PYTHON_START) else [entry.message]
-    parts += [cause for cause in entry.causes if cause not in entry.message]
+    says_nothing = entry.message.startswith(PYTHON_START) or entry.message in entry.causes[0]
+    parts = [] if says_nothing else [entry.message]
+    parts += [cause for cause in entry.causes if says_nothing or cause not in entry.message]
     # Each part is shortened alone, so that a long first line leaves room for the root cause.
     return " | ".join(shorten(mask(prepare(part)), _PART_CHARACTERS) for part in parts)
 

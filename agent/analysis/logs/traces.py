@@ -34,10 +34,12 @@ def exceptions_in(trace: str) -> list[str]:
     return lines[:1] + lines[1:][-1:]
 
 
+def _details_after(text: str) -> int:
+    return 2 if text.endswith(":") and EXCEPTION.match(text) else 0
+
+
 class OpenEntry:
     """An entry that may have more lines to come."""
-
-    __slots__ = ("_chained", "_in_key", "_in_python", "_kept", "_raised", "_traced", "entry")
 
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
@@ -46,6 +48,7 @@ class OpenEntry:
         self._in_key = "-----BEGIN " in entry.text and "-----END " not in entry.text
         self._raised = self._chained = False
         self._kept = 0
+        self._details_due = _details_after(entry.message)
 
     def absorb(self, line: Entry) -> bool:
         """Takes the line in if it belongs here."""
@@ -111,10 +114,15 @@ class OpenEntry:
         ):
             entry.causes[1:] = [text]
             self._in_python, self._raised = False, True
+            self._details_due = _details_after(text)
         elif _FRAME.match(text):
-            self._traced = True
+            self._traced, self._details_due = True, 0
         elif self._is_header():
             entry.message = f"{entry.message} {text}"
+        elif self._details_due and not self._in_python:
+            # The exception's message goes on below it, as gRPC's does.
+            entry.causes[-1:] = [f"{(entry.causes or [entry.message])[-1]} {text}"]
+            self._details_due -= 1
 
     def _is_header(self) -> bool:
         return self.entry.names_level and bool(_CATEGORY.fullmatch(self.entry.message))

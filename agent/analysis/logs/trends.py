@@ -25,7 +25,7 @@ class Burst:
 
 @dataclass(frozen=True)
 class Course:
-    trend: Trend
+    trend: Trend | None
     # The burst that is going on, if there is one.
     burst: Burst | None = None
 
@@ -49,7 +49,14 @@ class Trends:
             return Course("steady")
         if whole.hits < _FEW or healthy is not None:
             return Course(self._rare_trend(hits, healthy))
-        return Course("steady" if current else "ended")
+        if not current:
+            return Course("ended")
+        return Course("steady" if self._reaches_before_trouble() else None)
+
+    def _reaches_before_trouble(self) -> bool:
+        """A log that begins just before an alert may hold nothing but the incident."""
+        start = float(self.timeline.starts[0])
+        return self.alert_time is None or start < self.alert_time - _NEAR_ALERT_SECONDS
 
     def _burst(
         self, stretches: list[Stretch], at: int, hits: Numbers, healthy: Stretch | None
@@ -111,8 +118,9 @@ class Trends:
         """The latest gaps between slots as busy as this stretch's, up to its end."""
         starts = self.timeline.starts
         inside = hits[(starts >= stretch.start) & (starts < stretch.end) & (hits > 0)]
-        alike = starts.compress((starts < stretch.end) & (hits >= max(1, inside.mean() / 3)))
-        return np.diff(alike[-13:])
+        alike = starts[(starts < stretch.end) & (hits >= max(1, inside.mean() / 3))]
+        gaps: Numbers = np.diff(alike[-13:])
+        return gaps
 
     def _rare_trend(self, hits: Numbers, healthy: Stretch | None) -> Trend:
         """Too few to have a rate, or never seen when healthy: only the timing can tell."""
@@ -129,7 +137,8 @@ class Trends:
 
     def _times(self, hits: Numbers, stretch: Stretch) -> Numbers:
         starts = self.timeline.starts
-        return starts.compress((starts >= stretch.start) & (starts < stretch.end) & (hits > 0))
+        times: Numbers = starts[(starts >= stretch.start) & (starts < stretch.end) & (hits > 0)]
+        return times
 
 
 def _calm(earlier: list[Stretch], peak: float) -> Stretch | None:

@@ -1,5 +1,6 @@
 import asyncio
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -11,12 +12,12 @@ from agent.sources.protocols import SourceError
 from agent.sources.worker import run_in_worker
 
 BUSY_BOT = """
-import asyncio, os, sys
+import asyncio
 from agent.sources.worker import run_in_worker
 
 async def main():
     await run_in_worker(print, "noise", timeout_seconds=60)
-    work = "import os\\nos.write(2, b'busy')\\nwhile True: pass"
+    work = "pipe = open('alive', 'w')\\nwhile True: pass"
     await run_in_worker(exec, work, timeout_seconds=60)
 
 try:
@@ -57,7 +58,8 @@ async def test_an_idle_worker_ignores_ctrl_c():
 
 
 @pytest.mark.parametrize(("send", "sign"), [(os.kill, signal.SIGKILL), (os.killpg, signal.SIGINT)])
-def test_a_busy_worker_ends_silently_with_the_bot(send, sign):
+def test_a_busy_worker_ends_silently_with_the_bot(send, sign, tmp_path):
+    os.mkfifo(tmp_path / "alive")
     with subprocess.Popen(
         [sys.executable, "-c", BUSY_BOT],
         stdout=subprocess.PIPE,
@@ -66,7 +68,8 @@ def test_a_busy_worker_ends_silently_with_the_bot(send, sign):
         # A shell starts background jobs with Ctrl-C ignored.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as bot:
-        assert os.read(bot.stderr.fileno(), 4) == b"busy"
-        send(bot.pid, sign)
-        # The worker shares the bot's standard error, which closes only when both are gone.
+        with (tmp_path / "alive").open() as alive:
+            send(bot.pid, sign)
+            # The worker holds the other end open for as long as it lives.
+            assert select.select([alive], [], [], 30)[0]
         assert bot.communicate(timeout=30) == (b"", b"")
