@@ -15,10 +15,14 @@ oauth_config:
   scopes:
     bot:
       - app_mentions:read  # receive mentions
-      - channels:read  # tell that a channel is public
+      - channels:history  # read the alert and the thread that it is asked about
+      - channels:read  # tell that a channel is public, or shared with outsiders
       - chat:write  # reply, and edit its own replies
-      - groups:read  # tell that a channel is private
-      - im:history  # receive direct messages
+      - files:write  # upload charts and long output
+      - groups:history  # as channels:history, in private channels
+      - groups:read  # as channels:read, for private channels
+      - im:history  # receive and read direct messages
+      - users:read  # tell members from guests
 settings:
   event_subscriptions:
     bot_events:

@@ -127,7 +127,14 @@ async def test_malformed_blocks_are_refused(client, blocks):
         ("chat.postEphemeral", {"channel": "C1", "text": "x"}, "invalid_arguments"),
         ("chat.update", {"channel": "C1", "ts": "1.1", "text": "x" * 4000}, "message_not_found"),
         ("chat.update", {"channel": "C1", "ts": "1.1", "text": "x" * 4001}, "msg_too_long"),
-        # This method does not read JSON.
+        (
+            "chat.postMessage",
+            {"channel": "C1", "text": "x", "metadata": {}},
+            "invalid_metadata_format",
+        ),
+        # These methods do not read JSON.
+        ("conversations.replies", {"channel": "C1", "ts": "1.1"}, "invalid_arguments"),
+        ("users.info", {"user": "U1"}, "invalid_arguments"),
         ("conversations.info", {"channel": "C1"}, "invalid_arguments"),
     ],
 )
@@ -224,3 +231,67 @@ async def test_waiting_finds_a_reply_or_shows_the_thread(slack, client):
     assert await slack.wait_for(ts, "Looking") is await slack.wait_for(ts, lambda m: not m.buttons)
     with pytest.raises(AssertionError, match="Looking into it"):
         await slack.wait_for(ts, "Root cause", timeout=0)
+
+
+@pytest.mark.parametrize(
+    ("method", "arguments", "error"),
+    [
+        ("conversations.replies", {"channel": "C1", "ts": "1.1"}, "thread_not_found"),
+        ("conversations.history", {"channel": "C1", "cursor": "x"}, "invalid_cursor"),
+        ("conversations.history", {"channel": "C1", "latest": "1e9"}, "invalid_ts_latest"),
+        ("conversations.history", {"channel": "C1", "limit": 1000}, "invalid_limit"),
+        ("users.info", {"user": "U9"}, "user_not_found"),
+        ("files.getUploadURLExternal", {"filename": "a.txt", "length": 0}, "invalid_arguments"),
+    ],
+)
+async def test_a_bad_query_is_refused(client, method, arguments, error):
+    assert await refusal(client.api_call(method, params=arguments)) == error
+
+
+@pytest.mark.parametrize(
+    ("scope", "method", "arguments"),
+    [
+        ("channels:history", "conversations.history", {"channel": "C1"}),
+        ("groups:history", "conversations.replies", {"channel": "CPRIVATE", "ts": "1.1"}),
+        ("im:history", "conversations.history", {"channel": "D1"}),
+        ("users:read", "users.info", {"user": "U1"}),
+        ("files:write", "files.getUploadURLExternal", {"filename": "a.txt", "length": 1}),
+    ],
+)
+async def test_each_method_needs_its_scope(slack, client, scope, method, arguments):
+    slack.workspace.scopes.remove(scope)
+    assert await refusal(client.api_call(method, params=arguments)) == "missing_scope"
+
+
+async def test_history_is_newest_first_without_replies_and_a_thread_is_paged(slack, client):
+    root = await slack.say("root")
+    for text in "abc":
+        await slack.say(text, thread_ts=root)
+    await slack.say("later")
+    history = await client.conversations_history(channel="C1")
+    assert [message["text"] for message in history["messages"]] == ["later", "root"]
+    pages = await client.conversations_replies(channel="C1", ts=root, limit=2)
+    texts = [[message["text"] for message in page["messages"]] async for page in pages]
+    assert texts == [["root", "a", "b"], ["root", "c"]]
+
+
+async def test_a_file_is_shared_once_and_only_after_all_its_bytes(slack, client, http):
+    async def upload(content):
+        ticket = await client.files_getUploadURLExternal(filename="a.txt", length=3)
+        async with http.post(ticket["upload_url"], data=content):
+            return {"files": [{"id": ticket["file_id"]}], "channel_id": "C1"}
+
+    short, whole = await upload(b"ab"), await upload(b"abc")
+    await client.files_completeUploadExternal(**whole)
+    for arguments in (short, whole):
+        assert await refusal(client.files_completeUploadExternal(**arguments)) == "file_not_found"
+    assert [message.file.content for message in slack.messages] == [b"abc"]
+
+
+async def test_injected_refusals_pass_and_are_no_violation(slack, client):
+    slack.expire_token()
+    slack.throttle_next_post()
+    errors = [await refusal(client.chat_postMessage(channel="C1", text="x")) for _ in range(3)]
+    assert errors == ["token_expired", "token_expired", "ratelimited"]
+    await client.chat_postMessage(channel="C1", text="x")
+    assert (slack.messages[0].file, slack.violations) == (None, [])

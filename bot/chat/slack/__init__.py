@@ -1,1 +1,1 @@
-"""Slack, through Socket Mode."""
+"""Slack, through Socket Mode or signed HTTP requests."""

@@ -1,19 +1,23 @@
 """Slack as a `ChatAdapter`."""
 
 import asyncio
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import structlog
+from aiohttp.web import RouteDef
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
+from slack_bolt.async_app import AsyncApp
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 
-from bot.chat.adapter import DeliveryError, Inbound
+from bot.chat.adapter import Attachment, Inbound, Mention, Post, Rate
 from bot.chat.messages import Message
-from bot.chat.slack import credentials
+from bot.chat.slack import credentials, history, webhook
 from bot.chat.slack.calls import attempt, web_client
-from bot.chat.slack.decoding import PLATFORM, is_direct
+from bot.chat.slack.decoding import PLATFORM, Identity
+from bot.chat.slack.directory import Directory
 from bot.chat.slack.listeners import bolt_app
-from bot.chat.slack.rendering import render
+from bot.chat.slack.posting import Poster
+from bot.chat.slack.rendering import fits, render
 from config.settings import SlackSettings
 from memory.clock import Clock
 from memory.keys import Person, Thread, Visibility
@@ -22,14 +26,6 @@ log = structlog.get_logger()
 
 # Also the SDK's pause between attempts to reconnect.
 PING_SECONDS = 10.0
-# Short, because a channel can be made private at any time.
-VISIBILITY_SECONDS = 60
-
-
-@dataclass(frozen=True)
-class _Known:
-    visibility: Visibility
-    until: float
 
 
 class SlackAdapter:
@@ -38,50 +34,39 @@ class SlackAdapter:
 
     def __init__(self, settings: SlackSettings, clock: Clock | None = None) -> None:
         self._settings = settings
-        self._clock = clock or Clock()
         token = settings.bot_token.get_secret_value() if settings.bot_token else None
         self._client = web_client(settings.api_url, token)
+        self._directory = Directory(self._client, clock or Clock())
+        self._poster = Poster(self._client)
+        # Nobody, until `start`.
+        self._bot = Identity(team="", user="")
+        self._routes: list[RouteDef] = []
         self._socket: SocketModeClient | None = None
         self._url_refresher: asyncio.Task[None] | None = None
-        self._channels: dict[str, _Known] = {}
 
     async def start(self, inbound: Inbound) -> None:
-        app_token = credentials.checked_app_token(self._settings)
-        bot = await credentials.identify(self._client)
-        url = await credentials.socket_url(self._client, app_token)
-        app = bolt_app(self._settings.api_url, bot, inbound)
-        self._socket = AsyncSocketModeHandler(app, app_token, ping_interval=PING_SECONDS).client
-        self._socket.wss_uri = url
-        try:
-            await _connect(self._socket)
-        except BaseException:
-            await self.stop()
-            raise
-        self._url_refresher = asyncio.create_task(_discard_spent_urls(self._socket))
-        log.info("connected to slack", team=bot.team, bot=bot.user)
+        settings = self._settings
+        if settings.mode == "http":
+            secret = credentials.checked_signing_secret(settings)
+            self._routes = [webhook.route(await self._app(inbound), secret)]
+        else:
+            app_token = credentials.checked_app_token(settings)
+            await self._open_socket(await self._app(inbound), app_token)
+        log.info("connected to slack", team=self._bot.team, bot=self._bot.user, mode=settings.mode)
 
     async def stop(self) -> None:
+        self._directory.close()
         if self._url_refresher:
             self._url_refresher.cancel()
         if self._socket:
             await self._socket.close()  # type: ignore[no-untyped-call]
         self._socket = self._url_refresher = None
 
-    async def post(self, thread: Thread, message: Message) -> str:
-        answer = await attempt(
-            self._client.chat_postMessage(
-                channel=thread.channel,
-                thread_ts=thread.id,
-                mrkdwn=False,
-                unfurl_links=False,
-                unfurl_media=False,
-                **render(message),
-            )
-        )
-        if not (ts := answer.get("ts") or (answer.get("message") or {}).get("ts")):
-            # It was posted, so another attempt would post it twice.
-            raise DeliveryError("Slack did not name the new message", permanent=True)
-        return str(ts)
+    def routes(self) -> Sequence[RouteDef]:
+        return self._routes
+
+    async def post(self, thread: Thread, message: Message, key: str = "") -> str:
+        return await self._poster.post(self._bot, thread, message, key)
 
     async def edit(self, thread: Thread, message_id: str, message: Message) -> None:
         await attempt(
@@ -95,23 +80,44 @@ class SlackAdapter:
             )
         )
 
+    async def attach(self, thread: Thread, attachment: Attachment, key: str = "") -> None:
+        await self._poster.attach(self._bot, thread, attachment, key)
+
+    def fits(self, message: Message) -> bool:
+        return fits(message)
+
+    def rates(self, thread: Thread, message_id: str | None) -> Sequence[Rate]:
+        if message_id is None:
+            return [Rate(f"{thread.channel_key}:post", per_second=1, burst=4)]
+        # With the burst, this comes to Slack's 50 in any minute.
+        return [Rate(f"{PLATFORM}:{thread.tenant}:update", per_second=40 / 60, burst=10)]
+
+    async def context(self, mention: Mention) -> list[Post]:
+        return await history.before(self._client, self._bot, mention)
+
     async def visibility(self, thread: Thread) -> Visibility:
-        if is_direct(thread.channel):
-            return "private"
-        known = self._channels.get(thread.channel)
-        if known and self._clock.now() < known.until:
-            return known.visibility
+        return await self._directory.visibility(thread.channel)
+
+    async def is_shared(self, thread: Thread) -> bool:
+        return await self._directory.is_shared(thread.channel)
+
+    async def is_guest(self, person: Person) -> bool:
+        return await self._directory.is_guest(person, self._bot)
+
+    async def _app(self, inbound: Inbound) -> AsyncApp:
+        self._bot = await credentials.identify(self._client)
+        return bolt_app(self._settings.api_url, self._bot, self._directory, inbound)
+
+    async def _open_socket(self, app: AsyncApp, app_token: str) -> None:
+        url = await credentials.socket_url(self._client, app_token)
+        self._socket = AsyncSocketModeHandler(app, app_token, ping_interval=PING_SECONDS).client
+        self._socket.wss_uri = url
         try:
-            answer = await attempt(self._client.conversations_info(channel=thread.channel))
-        except DeliveryError as error:
-            log.warning("channel treated as private", channel=thread.channel, reason=str(error))
-            return "private"
-        channel = answer.get("channel") or {}
-        closed = any(channel.get(flag) for flag in ("is_im", "is_mpim", "is_ext_shared"))
-        public = channel.get("is_private") is False and not closed
-        known = _Known("public" if public else "private", self._clock.now() + VISIBILITY_SECONDS)
-        self._channels[thread.channel] = known
-        return known.visibility
+            await _connect(self._socket)
+        except BaseException:
+            await self.stop()
+            raise
+        self._url_refresher = asyncio.create_task(_discard_spent_urls(self._socket))
 
 
 async def _connect(socket: SocketModeClient) -> None:

@@ -1,10 +1,11 @@
 """Web API calls: one attempt each, with every failure as a `DeliveryError`."""
 
+import asyncio
 from collections.abc import Awaitable
 from typing import Any
 
 import aiohttp
-from slack_sdk.errors import SlackApiError
+from slack_sdk.errors import SlackApiError, SlackRequestError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
@@ -22,13 +23,15 @@ _PASSING = {
     "update_failed",
 }
 _THROTTLED = {"ratelimited", "rate_limited"}
+# The message is not at fault, and can go once the token is accepted again or replaced.
+_BAD_TOKEN = {"account_inactive", "invalid_auth", "not_authed", "token_expired", "token_revoked"}
 
 
 class Refused(DeliveryError):
-    """Slack understood the call and said no. Trying again will not help."""
+    """Slack understood the call and said no."""
 
     def __init__(self, code: str) -> None:
-        super().__init__(code, permanent=True)
+        super().__init__(code, permanent=code not in _BAD_TOKEN)
 
 
 def web_client(api_url: str, token: str | None = None) -> AsyncWebClient:
@@ -36,13 +39,19 @@ def web_client(api_url: str, token: str | None = None) -> AsyncWebClient:
     return AsyncWebClient(token, base_url=api_url, timeout=TIMEOUT_SECONDS, retry_handlers=[])
 
 
-async def attempt(call: Awaitable[AsyncSlackResponse]) -> dict[str, Any]:
+async def attempt(
+    call: Awaitable[AsyncSlackResponse], seconds: float | None = None
+) -> dict[str, Any]:
+    seconds = seconds or TIMEOUT_SECONDS
     try:
-        response = await call
+        async with asyncio.timeout(seconds):
+            response = await call
     except SlackApiError as error:
         raise _failure(error.response) from None
+    except SlackRequestError:
+        raise DeliveryError("Slack's file store did not take the upload") from None
     except TimeoutError:
-        raise DeliveryError(f"no answer within {TIMEOUT_SECONDS} s") from None
+        raise DeliveryError(f"no answer within {seconds:g} s") from None
     except (aiohttp.ClientError, OSError) as error:
         raise DeliveryError(str(error) or type(error).__name__) from None
     except (AttributeError, ValueError):

@@ -1,7 +1,6 @@
-"""Checks both tokens at start-up. Left alone, the SDK retries a bad app token for ever, and
+"""Checks credentials at start-up. Left alone, the SDK retries a bad app token for ever, and
 tries the bot token only when the first event arrives."""
 
-import asyncio
 import re
 from collections.abc import Awaitable
 from typing import Any
@@ -22,6 +21,7 @@ _EXPECTED = {
     "SLACK_BOT_TOKEN": "the Bot User OAuth Token (xoxb-…), under OAuth & Permissions",
     "SLACK_APP_TOKEN": "an app-level token (xapp-…) with the scope connections:write, "
     "under Basic Information",
+    "SLACK_SIGNING_SECRET": "the Signing Secret, under Basic Information, which HTTP mode needs",
 }
 
 
@@ -31,15 +31,29 @@ def checked_app_token(settings: SlackSettings) -> str:
     app = _token("SLACK_APP_TOKEN", settings.app_token)
     if bot.startswith("xapp-") and app.startswith("xoxb-"):
         raise ConfigError("SLACK_BOT_TOKEN and SLACK_APP_TOKEN are swapped.")
-    # auth.test accepts these too, and with a user's token the bot would post as that person.
-    if bot.startswith(("xapp-", "xoxp-")):
-        raise _bad("SLACK_BOT_TOKEN", "is the wrong kind of token")
+    _check_kind(bot)
     return app
+
+
+def checked_signing_secret(settings: SlackSettings) -> str:
+    """Raises for what is wrong with it, or with the bot token, on its face."""
+    _check_kind(_token("SLACK_BOT_TOKEN", settings.bot_token))
+    secret = _token("SLACK_SIGNING_SECRET", settings.signing_secret)
+    # Only Slack's first request can show whether it is the right one.
+    if secret.startswith(("xapp-", "xox")):
+        raise _bad("SLACK_SIGNING_SECRET", "holds a token")
+    return secret
 
 
 async def identify(client: AsyncWebClient) -> Identity:
     answer = await _probe("SLACK_BOT_TOKEN", client.auth_test())
-    return Identity(answer.get("team_id") or "", answer.get("user_id") or "", answer.get("url"))
+    return Identity(
+        team=answer.get("team_id") or "",
+        user=answer.get("user_id") or "",
+        url=answer.get("url"),
+        bot_id=answer.get("bot_id"),
+        enterprise=answer.get("enterprise_id"),
+    )
 
 
 async def socket_url(client: AsyncWebClient, app_token: str) -> str | None:
@@ -49,6 +63,12 @@ async def socket_url(client: AsyncWebClient, app_token: str) -> str | None:
 
 def unreachable(reason: str) -> ConfigError:
     return ConfigError(f"Cannot reach Slack: {reason}. Check SLACK_API_URL and the network.")
+
+
+def _check_kind(bot_token: str) -> None:
+    # auth.test accepts these too, and with a user's token the bot would post as that person.
+    if bot_token.startswith(("xapp-", "xoxp-")):
+        raise _bad("SLACK_BOT_TOKEN", "is the wrong kind of token")
 
 
 def _token(name: str, secret: SecretStr | None) -> str:
@@ -62,9 +82,7 @@ def _token(name: str, secret: SecretStr | None) -> str:
 
 async def _probe(name: str, call: Awaitable[AsyncSlackResponse]) -> dict[str, Any]:
     try:
-        return await asyncio.wait_for(attempt(call), PROBE_SECONDS)
-    except TimeoutError:
-        raise unreachable(f"no answer within {PROBE_SECONDS} s") from None
+        return await attempt(call, PROBE_SECONDS)
     except Refused as error:
         if str(error) == "unknown_method":
             raise unreachable("the address is not the root of its API") from None

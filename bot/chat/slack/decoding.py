@@ -1,18 +1,18 @@
-"""Turns Slack's payloads into mentions and clicks."""
+"""Turns Slack's payloads into mentions, clicks and posts."""
 
 import re
 from dataclasses import dataclass
 from typing import Any
 
-from bot.chat.adapter import Click, Mention
+from bot.chat.adapter import Click, Mention, Post
+from bot.chat.slack import markup
+from bot.chat.slack.flattening import carried, flatten
 from memory.keys import Person, Thread
 
 PLATFORM = "slack"
 
 # Any other subtype is a bot's message or a notice, such as an edit, an unfurl or a deletion.
 _TYPED_BY_A_PERSON = {None, "file_share", "me_message", "thread_broadcast"}
-_BRACKETS = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
-_SCHEME = re.compile(r"^(?:https?://|mailto:|tel:)")
 
 
 @dataclass(frozen=True)
@@ -22,28 +22,49 @@ class Identity:
     team: str
     user: str
     url: str | None = None
+    bot_id: str | None = None
+    # The Enterprise Grid organisation, if the workspace is in one.
+    enterprise: str | None = None
+
+    def is_home(self, team: str | None) -> bool:
+        """Slack may name the organisation wherever it could name a workspace."""
+        return bool(team) and team in (self.team, self.enterprise)
+
+    def wrote(self, message: dict[str, Any]) -> bool:
+        author = {message.get("user"), message.get("bot_id")} - {None}
+        return not author.isdisjoint({self.user, self.bot_id})
 
 
 def is_direct(channel: str) -> bool:
     return channel.startswith("D")
 
 
-def decode_mention(event: dict[str, Any], bot: Identity) -> Mention | None:
+def decode_mention(body: dict[str, Any], bot: Identity) -> Mention | None:
     """None unless a person is talking to the bot."""
+    event, shared = body["event"], body.get("is_ext_shared_channel")
     user, channel, ts = event.get("user"), event.get("channel"), event.get("ts")
     if event.get("subtype") not in _TYPED_BY_A_PERSON or not (user and channel and ts):
         return None
-    if event.get("bot_id") or event.get("bot_profile") or user in (bot.user, "USLACKBOT"):
+    if _is_from_a_bot(event) or bot.wrote(event):
         return None
-    if event["type"] == "message" and not (event.get("channel_type") == "im" or is_direct(channel)):
+    direct = event.get("channel_type") == "im" or is_direct(channel)
+    if event["type"] == "message" and not direct:
         return None
+    team = event.get("user_team") or event.get("team")
+    if bot.enterprise and shared is False:
+        # No outsider can write here, so any other workspace is one of our own.
+        team = bot.team
     thread = _thread(bot, channel, event.get("thread_ts") or ts)
     return Mention(
         thread=thread,
         message_id=ts,
-        sender=_person(bot, user, event.get("user_team") or event.get("team")),
+        sender=_person(bot, user, team),
         text=decode_text(event.get("text") or "", bot.user),
         thread_link=_link(bot, thread),
+        sent_at=float(ts),
+        direct=direct,
+        shared=bool(shared),
+        attached=carried(event),
     )
 
 
@@ -68,24 +89,29 @@ def decode_click(body: dict[str, Any], bot: Identity) -> Click | None:
     )
 
 
+def decode_post(message: dict[str, Any], bot: Identity) -> Post | None:
+    """None for a notice, or a message with nothing to read."""
+    is_notice = message.get("subtype") not in (*_TYPED_BY_A_PERSON, "bot_message")
+    if is_notice or not (text := flatten(message)):
+        return None
+    return Post(
+        message_id=message["ts"],
+        author="self" if bot.wrote(message) else "bot" if _is_from_a_bot(message) else "person",
+        text=text,
+        sent_at=float(message["ts"]),
+    )
+
+
 def decode_text(text: str, bot_user: str) -> str:
     # The punctuation of "@watchmate: status" goes with the name.
     own_name = rf"<@{re.escape(bot_user)}(?:\|[^<>]*)?>[:,：，]?[ \xa0]*"
-    text = _BRACKETS.sub(_unwrap, re.sub(own_name, "", text))
-    # Brackets first and &amp; last, or a typed "<" or "&lt;" would be decoded twice.
-    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&").strip()
+    return markup.decode(re.sub(own_name, "", text)).strip()
 
 
-def _unwrap(match: re.Match[str]) -> str:
-    target, label = match[1], match[2]
-    if target[0] in "@#":
-        return target[0] + (label or target[1:])
-    if target[0] == "!":
-        return label or "@" + target[1:].removeprefix("subteam^")
-    if label and label in (target, _SCHEME.sub("", target)):
-        # Slack made this link out of a typed host name or address.
-        return label
-    return f"{label} ({target})" if label else target
+def _is_from_a_bot(message: dict[str, Any]) -> bool:
+    if message.get("bot_id") or message.get("bot_profile"):
+        return True
+    return message.get("subtype") == "bot_message" or message.get("user") == "USLACKBOT"
 
 
 def _thread(bot: Identity, channel: str, root: str) -> Thread:
@@ -94,7 +120,8 @@ def _thread(bot: Identity, channel: str, root: str) -> Thread:
 
 
 def _person(bot: Identity, user: str, team: str | None) -> Person:
-    return Person(platform=PLATFORM, tenant=team or bot.team, id=user)
+    tenant = team if team and not bot.is_home(team) else bot.team
+    return Person(platform=PLATFORM, tenant=tenant, id=user)
 
 
 def _link(bot: Identity, thread: Thread) -> str | None:

@@ -13,11 +13,12 @@ from slack_bolt.response import BoltResponse
 from bot.chat.adapter import Inbound
 from bot.chat.slack.calls import web_client
 from bot.chat.slack.decoding import Identity, decode_click, decode_mention
+from bot.chat.slack.directory import Directory
 
 log = structlog.get_logger()
 
 
-def bolt_app(api_url: str, bot: Identity, inbound: Inbound) -> AsyncApp:
+def bolt_app(api_url: str, bot: Identity, directory: Directory, inbound: Inbound) -> AsyncApp:
     async def authorize() -> AuthorizeResult:
         # Bolt's default calls auth.test on an event, and if that fails, acknowledges and drops it.
         return AuthorizeResult(enterprise_id=None, team_id=bot.team, bot_user_id=bot.user)
@@ -30,20 +31,22 @@ def bolt_app(api_url: str, bot: Identity, inbound: Inbound) -> AsyncApp:
         # Otherwise the acknowledgement goes first, and a crash loses the event.
         process_before_response=True,
         raise_error_for_unhandled_request=True,
-        # Signatures belong to HTTP mode.
+        # In HTTP mode, the route has checked the signature already.
         request_verification_enabled=False,
     )
 
     @app.event("app_mention")
     @app.event("message")
-    async def on_message(event: dict[str, Any]) -> None:
-        if mention := decode_mention(event, bot):
-            await inbound.mention(mention)
+    async def on_message(body: dict[str, Any]) -> None:
+        if mention := decode_mention(body, bot):
+            sender = await directory.placed(mention.sender, bot)
+            await inbound.mention(mention.model_copy(update={"sender": sender}))
 
     @app.action(re.compile(""))
     async def on_click(body: dict[str, Any], ack: AsyncAck) -> None:
         if click := decode_click(body, bot):
-            await inbound.click(click)
+            person = await directory.placed(click.person, bot)
+            await inbound.click(click.model_copy(update={"person": person}))
         await ack()
 
     @app.error

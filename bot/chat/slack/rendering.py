@@ -15,6 +15,7 @@ MAX_BLOCKS = 50
 MAX_JSON = 12_000
 # Even fully escaped, this is under the 4,000 at which chat.update fails.
 MAX_SUMMARY = 500
+MAX_FILE_TITLE = 200
 CUT_MARK = "[… cut to fit Slack / 已截断]"
 
 _MARKUP_OPENER = re.compile(r"`|(?<![A-Za-z0-9])[*_~](?=\S)")
@@ -28,20 +29,38 @@ def render(message: Message) -> Json:
     return {"text": _notification(summary), "blocks": blocks, "parse": "none"}
 
 
+def fits(message: Message) -> bool:
+    allowance = _Allowance(MAX_JSON)
+    try:
+        blocks = _block_kit(allowance.spend_on(message.blocks))
+        # With nothing else to show, `render` shows the summary.
+        blocks = blocks or _block_kit(allowance.spend_on([Section([[Text(message.summary)]])]))
+    except DeliveryError:
+        return False
+    return not allowance.ran_out and _fits(blocks)
+
+
+def file_title(title: str) -> str:
+    """Slack does not say what it reads in a title, so it is given nothing to read, and no escape
+    that it might show as it is."""
+    line = " ".join(clip(title, MAX_FILE_TITLE).split())
+    return re.sub(r"<(?=[^<>]*>)", "‹", _defanged(line))
+
+
 def _notification(summary: str) -> str:
     """This field is always mrkdwn to chat.update, which cannot be told not to unfurl either."""
-    text = clip(summary, MAX_SUMMARY).replace("://", "[:]//")
-    text = _MARKUP_OPENER.sub(lambda match: _LOOKALIKES[match[0]], text)
-    return html.escape(text, quote=False)
+    return html.escape(_defanged(clip(summary, MAX_SUMMARY)), quote=False)
+
+
+def _defanged(text: str) -> str:
+    return _MARKUP_OPENER.sub(lambda match: _LOOKALIKES[match[0]], text.replace("://", "[:]//"))
 
 
 def _fitted(blocks: list[Block]) -> list[Json]:
     """As much of the text as fits, from the top, and every button."""
 
     def keeping(characters: int) -> list[Json]:
-        kept = _Allowance(characters).spend_on(blocks)
-        rendered = [part for block in kept for part in to_block_kit(block)]
-        return _joined(rendered) if len(rendered) > MAX_BLOCKS else rendered
+        return _block_kit(_Allowance(characters).spend_on(blocks))
 
     if _fits(whole := keeping(MAX_JSON)):
         return whole
@@ -49,6 +68,11 @@ def _fitted(blocks: list[Block]) -> list[Json]:
     if not too_many:
         raise DeliveryError("more buttons than one Slack message can hold", permanent=True)
     return keeping(too_many - 1)
+
+
+def _block_kit(blocks: list[Block]) -> list[Json]:
+    rendered = [part for block in blocks for part in to_block_kit(block)]
+    return _joined(rendered) if len(rendered) > MAX_BLOCKS else rendered
 
 
 def _fits(blocks: list[Json]) -> bool:
@@ -72,6 +96,10 @@ class _Allowance:
 
     def __init__(self, characters: int) -> None:
         self._left = characters
+
+    @property
+    def ran_out(self) -> bool:
+        return self._left < 0
 
     def spend_on(self, blocks: list[Block]) -> list[Block]:
         kept: list[Block] = []

@@ -2,6 +2,14 @@
 
 from tests.emulators.slack.emulator import SlackEmulator
 from tests.emulators.slack.socket_mode import NotAcknowledged
-from tests.emulators.slack.workspace import APP_TOKEN, BOT_TOKEN, BOT_USER, TEAM
+from tests.emulators.slack.workspace import APP_TOKEN, BOT_TOKEN, BOT_USER, SIGNING_SECRET, TEAM
 
-__all__ = ["APP_TOKEN", "BOT_TOKEN", "BOT_USER", "TEAM", "NotAcknowledged", "SlackEmulator"]
+__all__ = [
+    "APP_TOKEN",
+    "BOT_TOKEN",
+    "BOT_USER",
+    "SIGNING_SECRET",
+    "TEAM",
+    "NotAcknowledged",
+    "SlackEmulator",
+]

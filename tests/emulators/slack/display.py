@@ -6,6 +6,7 @@ from tests.emulators.slack import markup
 class Display:
     def __init__(self, arguments, *, default_parse=None):
         self.blocks = arguments.get("blocks") or []
+        self.sent = arguments.get("text", "")
         self.buttons = []
         self.mentions = []
         self.links = []
@@ -13,7 +14,7 @@ class Display:
         self.interpreted = []
         # What a notification shows.
         self.summary = self._mrkdwn(
-            arguments.get("text", "")[:40_000],
+            self.sent[:40_000],
             autolink=arguments.get("parse", default_parse) != "none",
             formatting=arguments.get("mrkdwn", True),
         )

@@ -8,24 +8,38 @@ from aiohttp import web
 
 from tests.emulators import loopback
 from tests.emulators.slack import markup
+from tests.emulators.slack.http_mode import HttpMode
 from tests.emulators.slack.socket_mode import SocketMode
 from tests.emulators.slack.web_api import Fault, WebApi
-from tests.emulators.slack.workspace import APP_TOKEN, BOT_ID, BOT_TOKEN, BOT_USER, TEAM, Workspace
-
-_EVENT_SCOPES = {"app_mention": "app_mentions:read", "message.im": "im:history"}
+from tests.emulators.slack.workspace import (
+    APP_TOKEN,
+    BOT_ID,
+    BOT_TOKEN,
+    BOT_USER,
+    SIGNING_SECRET,
+    TEAM,
+    Workspace,
+)
 
 
 class SlackEmulator:
     """Channels: C1 and C2 are public, CPRIVATE is private, CSHARED is shared with another
-    organisation, and D1 and D2 are direct messages.
+    organisation, and D1 and D2 are direct messages. U1, U2 and U3 are members, and UGUEST is a
+    guest. Anyone else joins the `team` that they first write or click from.
+
+    With `http_port`, events and clicks go to that port on loopback, and no socket can be opened.
 
     `violations` lists calls that Slack refuses, missed acknowledgements, and text that Slack
     would interpret. Injected faults are not violations, nor are 429s: see `rate_limited`.
     """
 
-    def __init__(self, *, ack_seconds=3, rate_limits=True):
+    def __init__(self, *, ack_seconds=3, rate_limits=True, http_port=None):
         self.workspace = Workspace()
         self.sockets = SocketMode(self.workspace, ack_seconds)
+        self.http = HttpMode(self.workspace, ack_seconds, http_port) if http_port else None
+        self._link = self.http or self.sockets
+        if self.http:
+            self.workspace.settings["socket_mode_enabled"] = False
         self._api = WebApi(
             self.workspace, self.sockets, rate_limits=rate_limits, on_post=self._echo
         )
@@ -35,6 +49,7 @@ class SlackEmulator:
         # Both hold method names, in order.
         self.calls = self._api.calls
         self.rate_limited = self._api.rate_limited
+        self.history = self._api.history
         self._payloads = {}
         self._deliveries = []
 
@@ -42,12 +57,17 @@ class SlackEmulator:
         self._runner, self.sockets.address = await loopback.serve(
             [
                 web.route("*", "/api/{method}", self._api.handle),
+                web.post("/upload/{file}", self._api.handle_upload),
                 web.get("/link", self.sockets.handle),
             ]
         )
         self.env = {
             "SLACK_BOT_TOKEN": BOT_TOKEN,
-            "SLACK_APP_TOKEN": APP_TOKEN,
+            **(
+                {"SLACK_SIGNING_SECRET": SIGNING_SECRET}
+                if self.http
+                else {"SLACK_APP_TOKEN": APP_TOKEN}
+            ),
             "SLACK_API_URL": f"http://{self.sockets.address}/api/",
         }
         return self
@@ -59,28 +79,64 @@ class SlackEmulator:
         await self.sockets.disconnect(None)
         await self._runner.cleanup()
 
+    def handle(self, user):
+        return f"slack:{user}"
+
+    def channel_handle(self, channel):
+        return f"slack:{channel}"
+
     # What people do
 
-    async def mention(self, text, user="U1", channel="C1", thread_ts=None, *, team=TEAM, wait=True):
-        """Returns the ts, after the ack unless `wait` is false. A direct message needs no @."""
-        event = {"user": user, "team": team, "channel": channel, "ts": self.workspace.new_ts()}
-        event["event_ts"] = event["ts"]
-        if thread_ts:
-            event["thread_ts"] = thread_ts
-        if team != TEAM:
-            event["user_team"] = team
-        if self.workspace.channel(channel).get("is_im"):
-            home = self.workspace.app_home
-            assert home["messages_tab_enabled"] and not home["messages_tab_read_only_enabled"]
-            event |= {"type": "message", "channel_type": "im", "text": markup.encode(text)}
-        else:
-            event |= {"type": "app_mention", "text": markup.encode(f"<@{BOT_USER}> {text}")}
-        subscription = "message.im" if event["type"] == "message" else "app_mention"
+    async def mention(
+        self,
+        text,
+        user="U1",
+        channel="C1",
+        thread_ts=None,
+        *,
+        team=TEAM,
+        wait=True,
+        age_seconds=0,
+        **fields,
+    ):
+        """Returns the ts, after the ack unless `wait` is false. A direct message needs no @.
+        `fields`, such as `attachments`, go into the event."""
+        is_direct = self.workspace.channel_type(channel) == "im"
+        fields |= self._typed(text if is_direct else f"<@{BOT_USER}> {text}", user, team)
+        event = self._write(fields, channel, thread_ts, age_seconds)
+        subscription = "message.im" if is_direct else "app_mention"
         assert subscription in self.workspace.events, f"The manifest lacks {subscription}"
-        self.workspace.require(_EVENT_SCOPES[subscription])
-        self.workspace.said[event["ts"]] = event
-        self._payloads[event["ts"]] = payload = self._callback(event)
-        await self._deliver(payload, wait=wait)
+        await self._announce(event, mentions_bot=True, wait=wait)
+        return event["ts"]
+
+    async def say(self, text, user="U1", channel="C1", thread_ts=None):
+        """A message that does not mention the bot. Returns the ts."""
+        return await self.post(self._typed(text, user, TEAM), channel, thread_ts)
+
+    async def alert(self, title, details, channel="C1", thread_ts=None, mentions_bot=False):
+        """Another bot's attachment, with no plain text. Returns the ts."""
+        attachment = {
+            "color": "danger",
+            "fallback": "[no preview available]",
+            "title": markup.escape(title),
+            "text": markup.escape(details) + (f" <@{BOT_USER}>" if mentions_bot else ""),
+        }
+        fields = {"subtype": "bot_message", "bot_id": "B9", "text": "", "attachments": [attachment]}
+        return await self.post(fields, channel, thread_ts, mentions_bot=mentions_bot)
+
+    async def post(
+        self, fields, channel="C1", thread_ts=None, *, mentions_bot=False, age_seconds=0
+    ):
+        """Anybody's message, with its fields exactly as given. Returns the ts."""
+        event = self._write(fields, channel, thread_ts, age_seconds)
+        await self._announce(event, mentions_bot=mentions_bot)
+        return event["ts"]
+
+    async def mention_all(self, text, channel="C1"):
+        """Delivered whatever the manifest says, as it is to an app whose owner has subscribed it
+        to every message. Returns the ts."""
+        event = self._write(self._typed(f"@channel {text}", "U1", TEAM), channel, None)
+        await self.send_event(event)
         return event["ts"]
 
     async def redeliver(self, ts):
@@ -89,7 +145,7 @@ class SlackEmulator:
 
     async def edit(self, ts, text):
         """Edits a mention in a channel, which Slack announces as a new event."""
-        event = self.workspace.said[ts]
+        event = _as_mention(self.workspace.said[ts])
         edited = {"user": event["user"], "ts": self.workspace.new_ts()}
         text = markup.encode(f"<@{BOT_USER}> {text}")
         await self.send_event(event | {"text": text, "edited": edited, "event_ts": edited["ts"]})
@@ -109,6 +165,7 @@ class SlackEmulator:
         ]
         assert found, f"No button {label!r} on {message}"
         version, button = found[-1]
+        self.workspace.users.setdefault(user, {"team_id": team})
         thread = {"thread_ts": message.thread_ts} if message.thread_ts else {}
         place = {"channel_id": message.channel, "message_ts": message.ts, **thread}
         payload = {
@@ -123,7 +180,7 @@ class SlackEmulator:
         if not message.user:
             author = {"user": BOT_USER, "bot_id": BOT_ID}
             payload["message"] = {"ts": message.ts, "blocks": version.blocks, **author, **thread}
-        await self.sockets.send_once("interactive", payload)
+        await self._link.send_once("interactive", payload)
 
     # What people see
 
@@ -154,22 +211,61 @@ class SlackEmulator:
         )
 
     async def connected(self, timeout=30):
-        await loopback.until(lambda: self.sockets.live, timeout, lambda: "a connection")
+        await loopback.until(self._link.is_up, timeout, lambda: "a connection")
 
     async def disconnected(self, timeout=30):
         """After killing the bot, wait for this before waiting for its successor."""
-        await loopback.until(lambda: not self.sockets.live, timeout, lambda: "a disconnection")
+
+        async def is_down():
+            return not await self._link.is_up()
+
+        await loopback.until(is_down, timeout, lambda: "a disconnection")
 
     # What goes wrong
 
     def fail_next(self, method, status=500, *, error=None, retry_after=1, drop=False, hang=False):
         """The next call gets an HTTP `status` or Slack's `error`, or hangs. With `drop` it takes
-        effect, and the connection breaks before the answer."""
+        effect, and the connection breaks before the answer. A file's bytes go to "upload"."""
         self._api.faults[method].append(Fault(status, error, retry_after, drop, hang))
 
+    def throttle_next_post(self, retry_after=1):
+        self.fail_next("chat.postMessage", 429, retry_after=retry_after)
+
+    def expire_token(self):
+        self._api.expired_calls = 2
+
     async def disconnect(self, reason="refresh_requested"):
-        """Asks the client to reconnect. With no reason, cuts the connection without a word."""
+        """Asks the client to reconnect. With no reason, cuts the connection without a word.
+        In HTTP mode there is none to cut."""
         await self.sockets.disconnect(reason)
+
+    def _typed(self, text, user, team):
+        self.workspace.users.setdefault(user, {"team_id": team})
+        visitor = {"user_team": team} if team != TEAM else {}
+        return {"user": user, "team": team, "text": markup.encode(text), **visitor}
+
+    def _write(self, fields, channel, thread_ts, age_seconds=0):
+        kind, ts = self.workspace.channel_type(channel), self.workspace.new_ts(age_seconds)
+        if kind == "im":
+            home = self.workspace.app_home
+            assert home["messages_tab_enabled"] and not home["messages_tab_read_only_enabled"]
+        event = {"type": "message", "channel": channel, "channel_type": kind.removesuffix("s")}
+        event |= {"ts": ts, "event_ts": ts, **({"thread_ts": thread_ts} if thread_ts else {})}
+        self.workspace.said[ts] = event | fields
+        return self.workspace.said[ts]
+
+    async def _announce(self, event, *, mentions_bot, wait=True):
+        """Sends one event for each of the app's subscriptions that the message matches."""
+        kind, events = self.workspace.channel_type(event["channel"]), []
+        if f"message.{kind}" in self.workspace.events:
+            self.workspace.require(f"{kind}:history")
+            events.append(event)
+        if mentions_bot and kind != "im" and "app_mention" in self.workspace.events:
+            self.workspace.require("app_mentions:read")
+            events.append(_as_mention(event))
+        for each in events:
+            self._payloads[event["ts"]] = payload = self._callback(each)
+            await self._deliver(payload, wait=wait)
 
     def _callback(self, event):
         channel = self.workspace.channels.get(str(event.get("channel")), {})
@@ -185,7 +281,7 @@ class SlackEmulator:
         }
 
     def _start_delivery(self, payload, attempt=0):
-        self._deliveries.append(asyncio.create_task(self.sockets.send_event(payload, attempt)))
+        self._deliveries.append(asyncio.create_task(self._link.send_event(payload, attempt)))
         return self._deliveries[-1]
 
     async def _deliver(self, payload, *, attempt=0, wait=True):
@@ -200,3 +296,7 @@ class SlackEmulator:
             event = {"type": "message", "channel_type": "im", "user": BOT_USER, "bot_id": BOT_ID}
             event |= {"channel": message.channel, "ts": message.ts, "text": message.shown.summary}
             self._start_delivery(self._callback(event))
+
+
+def _as_mention(event):
+    return {key: event[key] for key in event if key != "channel_type"} | {"type": "app_mention"}

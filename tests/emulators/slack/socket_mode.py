@@ -27,6 +27,9 @@ class SocketMode:
         self.ack_seconds = ack_seconds
         self._waiting = {}
 
+    async def is_up(self):
+        return bool(self.live)
+
     def new_url(self):
         ticket = uuid.uuid4().hex
         self.tickets.add(ticket)

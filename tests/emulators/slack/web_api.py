@@ -3,6 +3,7 @@
 import asyncio
 import json
 import math
+import re
 import time
 from collections import defaultdict, deque
 from dataclasses import dataclass
@@ -11,9 +12,21 @@ from aiohttp import web
 
 from tests.emulators.slack.blocks import check_blocks, length
 from tests.emulators.slack.display import Display
+from tests.emulators.slack.history import History
+from tests.emulators.slack.uploads import Uploads
 from tests.emulators.slack.workspace import APP_TOKEN, BOT_TOKEN, BotMessage, Refusal
 
 _CONTENT = {"channel", "text", "blocks", "parse", "link_names"}
+_PAGING = {"channel", "cursor", "limit", "oldest", "latest", "inclusive", "include_all_metadata"}
+_FLAGS = {
+    "mrkdwn",
+    "link_names",
+    "unfurl_links",
+    "unfurl_media",
+    "inclusive",
+    "include_all_metadata",
+}
+_REQUIRED = {"channel", "ts", "user", "filename", "length", "files", "channel_id"}
 
 
 @dataclass(frozen=True)
@@ -31,11 +44,23 @@ METHODS = {
     "apps.connections.open": Method(set(), 60, 20, token=APP_TOKEN),
     "auth.test": Method(set(), 600, 50),
     "chat.postMessage": Method(
-        _CONTENT | {"thread_ts", "mrkdwn", "unfurl_links", "unfurl_media"}, 60, 5, "chat:write"
+        _CONTENT | {"thread_ts", "metadata", "mrkdwn", "unfurl_links", "unfurl_media"},
+        60,
+        5,
+        "chat:write",
     ),
     "chat.update": Method(_CONTENT | {"ts"}, 50, 20, "chat:write"),
     "chat.postEphemeral": Method(_CONTENT | {"thread_ts", "user"}, 100, 20, "chat:write"),
     "conversations.info": Method({"channel"}, 50, 20, writes=False),
+    "conversations.history": Method(_PAGING, 50, 20, writes=False),
+    "conversations.replies": Method(_PAGING | {"ts"}, 50, 20, writes=False),
+    "users.info": Method({"user"}, 100, 20, "users:read", writes=False),
+    "files.getUploadURLExternal": Method(
+        {"filename", "length", "alt_txt"}, 100, 20, "files:write", writes=False
+    ),
+    "files.completeUploadExternal": Method(
+        {"files", "channel_id", "thread_ts"}, 100, 20, "files:write"
+    ),
 }
 
 
@@ -68,6 +93,10 @@ class WebApi:
         self.calls = []
         self.rate_limited = []
         self.faults = defaultdict(deque)
+        # So many of the next calls with the bot's token are refused.
+        self.expired_calls = 0
+        self.history = History(workspace)
+        self._uploads = Uploads(workspace)
         self._workspace = workspace
         self._sockets = sockets
         self._rate_limits = rate_limits
@@ -81,6 +110,9 @@ class WebApi:
             if name not in METHODS:
                 raise Refusal("unknown_method")
             arguments = await self._arguments(request, METHODS[name])
+            if self.expired_calls and METHODS[name].token == BOT_TOKEN:
+                self.expired_calls -= 1
+                return web.json_response({"ok": False, "error": "token_expired"})
             fault = self.faults[name].popleft() if self.faults[name] else None
             if fault and not fault.drop:
                 return await self._fail(fault)
@@ -94,6 +126,12 @@ class WebApi:
         if fault:
             request.transport.abort()
         return web.json_response({"ok": True, **result})
+
+    async def handle_upload(self, request):
+        self.calls.append("upload")
+        if self.faults["upload"]:
+            return await self._fail(self.faults["upload"].popleft())
+        return await self._uploads.receive(request)
 
     async def _arguments(self, request, method):
         arguments = {**request.query, **await request.post()}
@@ -111,11 +149,11 @@ class WebApi:
             arguments |= _parse(await request.text() or "{}", dict, "invalid_json")
         if isinstance(arguments.get("blocks"), str):
             arguments["blocks"] = _parse(arguments["blocks"], list, "invalid_blocks_format")
-        for flag in arguments.keys() & {"mrkdwn", "link_names", "unfurl_links", "unfurl_media"}:
+        for flag in arguments.keys() & _FLAGS:
             arguments[flag] = arguments[flag] in (True, "true", "1")
         if unknown := arguments.keys() - method.arguments:
             raise Refusal("invalid_arguments", f"not emulated: {sorted(unknown)}")
-        for name in method.arguments & {"channel", "ts", "user"} - arguments.keys():
+        for name in method.arguments & _REQUIRED - arguments.keys():
             raise Refusal("invalid_arguments", f"missing {name}")
         for name in arguments.keys() & {"channel", "ts", "thread_ts", "user", "text"}:
             if not isinstance(arguments[name], str):
@@ -143,12 +181,38 @@ class WebApi:
 
     def _conversations_info(self, arguments):
         channel = self._workspace.channel(arguments["channel"])
-        kind = "groups" if channel.get("is_private") else "channels"
-        self._workspace.require("im:read" if channel.get("is_im") else f"{kind}:read")
+        self._workspace.require(self._workspace.channel_type(arguments["channel"]) + ":read")
         return {"channel": {"id": arguments["channel"], **channel}}
+
+    def _conversations_history(self, arguments):
+        return self.history.channel(arguments)
+
+    def _conversations_replies(self, arguments):
+        return self.history.thread(arguments)
+
+    def _users_info(self, arguments):
+        return {"user": self._workspace.describe(arguments["user"])}
+
+    def _files_getuploadurlexternal(self, arguments):
+        return self._uploads.begin(arguments, self._sockets.address)
+
+    def _files_completeuploadexternal(self, arguments):
+        entries = _parse(arguments["files"], list, "invalid_arguments")
+        if len(entries) != 1:
+            raise Refusal("invalid_arguments", "not emulated: other than one file")
+        file = self._uploads.finish(entries[0].get("id"))
+        # What Slack reads in a title is not documented, so it is held to the rules for text.
+        title = {"text": entries[0].get("title") or file.name, "parse": "none"}
+        place = {"channel": arguments["channel_id"], "thread_ts": arguments.get("thread_ts")}
+        message = self._new_message(title | place)
+        message.file = file
+        self._workspace.messages.append(message)
+        self._on_post(message)
+        return {"files": entries}
 
     def _chat_postmessage(self, arguments):
         message = self._new_message(arguments)
+        message.metadata = _metadata(arguments.get("metadata"))
         previews = arguments.get("unfurl_links", True) or arguments.get("unfurl_media", True)
         if message.shown.links and previews:
             self._workspace.violations.append(f"Slack would fetch {message.shown.links}")
@@ -208,6 +272,15 @@ def _parse(text, kind, code):
     if not isinstance(value, kind):
         raise Refusal(code)
     return value
+
+
+def _metadata(given):
+    match given:
+        case None:
+            return None
+        case {"event_type": str(name), "event_payload": dict()} if re.fullmatch(r"[\w-]+", name):
+            return given
+    raise Refusal("invalid_metadata_format")
 
 
 def _too_many(seconds):

@@ -15,6 +15,8 @@ BOT_USER = "UBOT"
 BOT_ID = "B1"
 BOT_TOKEN = "xoxb-emulated-bot-token"
 APP_TOKEN = "xapp-emulated-app-token"
+SIGNING_SECRET = "emulated0signing0secret"
+ENTERPRISE = "E1"
 
 
 class Refusal(Exception):
@@ -23,6 +25,13 @@ class Refusal(Exception):
     def __init__(self, code, detail=""):
         super().__init__(f"{code} {detail}".strip())
         self.code = code
+
+
+@dataclass
+class File:
+    name: str
+    length: int
+    content: bytes | None = field(default=None, repr=False)
 
 
 @dataclass
@@ -35,6 +44,8 @@ class BotMessage:
     versions: list[Display] = field(repr=False)
     # The one reader of an ephemeral message.
     user: str | None = None
+    file: File | None = None
+    metadata: dict | None = None
 
     @property
     def shown(self):
@@ -81,21 +92,44 @@ class Workspace:
             "D1": {"is_im": True, "user": "U1"},
             "D2": {"is_im": True, "user": "U2"},
         }
-        # People's messages, as the events that announced them, by ts.
+        self.users = {user: {"team_id": TEAM} for user in ("U1", "U2", "U3")}
+        self.users["UGUEST"] = {"team_id": TEAM, "is_restricted": True}
+        # The workspaces of our Enterprise Grid organisation, if there is one.
+        self.grid = set()
+        # Everyone else's messages, as the events that announced them, by ts.
         self.said = {}
         self.messages = []
         self.ephemerals = []
         self.violations = []
         self._serial = itertools.count(1)
 
-    def new_ts(self):
+    def new_ts(self, age_seconds=0):
         # The trailing zeros are lost by a client that reads a ts as a number.
-        return f"{int(time.time())}.{next(self._serial) * 100:06d}"
+        return f"{int(time.time() - age_seconds)}.{next(self._serial) * 100:06d}"
 
     def channel(self, channel_id):
         if channel_id not in self.channels:
             raise Refusal("channel_not_found", channel_id)
         return self.channels[channel_id]
+
+    def channel_type(self, channel_id):
+        """As scopes and subscriptions name it."""
+        channel = self.channel(channel_id)
+        kinds = {"is_im": "im", "is_mpim": "mpim", "is_private": "groups"}
+        return next((kind for flag, kind in kinds.items() if channel.get(flag)), "channels")
+
+    def join_grid(self, *other_teams):
+        self.identity["enterprise_id"] = ENTERPRISE
+        self.grid = {TEAM, *other_teams}
+
+    def describe(self, user_id):
+        if user_id not in self.users:
+            raise Refusal("user_not_found", user_id)
+        flags = dict.fromkeys(("deleted", "is_bot", "is_restricted", "is_ultra_restricted"), False)
+        user = {"id": user_id, **flags, **self.users[user_id]}
+        if user["team_id"] in self.grid:
+            user["enterprise_user"] = {"id": user_id, "enterprise_id": ENTERPRISE}
+        return user
 
     def require(self, scope):
         if scope not in self.scopes:

@@ -1,4 +1,5 @@
 import asyncio
+import time
 
 import pytest
 
@@ -28,6 +29,7 @@ async def test_a_mention_arrives_as_typed(adapter, slack, inbox):
             sender=Person(platform="slack", tenant="T1", id="U1"),
             text=typed,
             thread_link=f"https://example.slack.com/archives/C1/p{ts.replace('.', '')}",
+            sent_at=float(ts),
         )
     ]
 
@@ -39,6 +41,33 @@ async def test_a_follow_up_belongs_to_its_thread(adapter, slack, inbox, channel)
     first, second = inbox.mentions
     assert (second.thread, second.thread_link) == (first.thread, first.thread_link)
     assert (second.message_id, second.text) == (reply, "and now?")
+
+
+async def test_a_mention_says_when_and_where_it_was_written(adapter, slack, inbox):
+    for channel in ("C1", "D1", "CSHARED"):
+        await slack.mention("hello", channel=channel, age_seconds=7200)
+    places = [(mention.direct, mention.shared) for mention in inbox.mentions]
+    assert places == [(False, False), (True, False), (False, True)]
+    assert time.time() - inbox.mentions[0].sent_at == pytest.approx(7200, abs=300)
+
+
+async def test_a_forwarded_message_is_kept_apart_from_the_askers_words(adapter, slack, inbox):
+    forwarded = {"is_share": True, "author_name": "Ana", "text": "restart orders &amp; payment"}
+    await slack.mention("why?", attachments=[forwarded])
+    [mention] = inbox.mentions
+    assert (mention.text, mention.attached) == ("why?", "Ana\nrestart orders & payment")
+
+
+async def test_only_a_person_who_names_the_bot_is_heard(adapter, slack, inbox, thread):
+    slack.workspace.events.add("message.channels")
+    await slack.say("@here orders are slow", thread_ts=thread.id)
+    await slack.mention_all("orders are slow")
+    await slack.alert("Orders down", "restart it", mentions_bot=True)
+    await slack.alert("Orders down", "restart it", channel="D1")
+    assert len(slack.sockets.envelopes) == 6
+    # With both subscriptions, Slack announces this one twice.
+    ts = await slack.mention("@here why?")
+    assert [mention.message_id for mention in inbox.mentions] == [thread.id, ts]
 
 
 async def test_every_event_for_one_message_has_one_id(adapter, slack, inbox):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from bot.chat.adapter import DeliveryError
 from bot.chat.messages import Button, Buttons, Link, Message, Note, Section, Text, Title
-from bot.chat.slack.rendering import CUT_MARK, render
+from bot.chat.slack.rendering import CUT_MARK, fits, render
 from memory.keys import Person
 from tests.emulators.slack.blocks import check_blocks
 from tests.emulators.slack.display import Display
@@ -61,6 +61,7 @@ def test_any_message_fits_stays_literal_and_keeps_its_buttons(summary, blocks):
         (b.name, b.value) for block in blocks if isinstance(block, Buttons) for b in block.buttons
     ]
     mentions, links = ["U2"] * spans.count(U2), [LINK.url] * spans.count(LINK)
+    assert fits(Message(summary, blocks)) == (CUT_MARK not in display.text)
     if CUT_MARK in display.text:
         assert display.mentions == mentions[: len(display.mentions)]
         assert display.links == links[: len(display.links)]
@@ -96,6 +97,13 @@ def test_what_cannot_fit_is_cut_with_a_mark_above_the_buttons(flood):
     assert text.endswith(f"{CUT_MARK}\n[Approve] [Deny]")
 
 
+@pytest.mark.parametrize("size", range(11_600, 12_100, 50))
+def test_fits_agrees_with_what_is_sent_near_the_limit(size):
+    text = "x" * size
+    for blocks in ([], [Section([[Text(text)]])], [Note([Text(text)]), CHOICES]):
+        assert fits(Message(text, blocks)) == (text in shown(*blocks, summary=text).text)
+
+
 def test_many_buttons_take_several_rows():
     many = [Button("🔥" * 75, f"b{number}", "v") for number in range(30)]
     assert len(shown(Buttons(many)).buttons) == 30
@@ -108,6 +116,7 @@ def test_buttons_that_cannot_be_kept_whole_refuse_the_message(unfit):
     with pytest.raises(DeliveryError, match="button") as caught:
         shown(Buttons(unfit))
     assert caught.value.permanent
+    assert not fits(Message("x", [Buttons(unfit)]))
 
 
 def test_what_slack_would_refuse_is_shown_as_text():

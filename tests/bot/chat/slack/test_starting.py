@@ -4,6 +4,7 @@ import logging
 import pytest
 from aiohttp import web
 
+from bot.chat.adapter import Attachment
 from bot.chat.messages import Message
 from bot.chat.slack import adapter as adapter_module
 from bot.chat.slack import credentials
@@ -93,7 +94,7 @@ async def test_a_good_start_is_quiet_and_stop_leaves_nothing(start, slack, monke
     await adapter.stop()
     await slack.disconnected()
     await slack.wait_until(lambda: asyncio.all_tasks() <= before)
-    assert slack.calls == ["auth.test", "apps.connections.open"]
+    assert (slack.calls, adapter.routes()) == (["auth.test", "apps.connections.open"], [])
     assert [record for record in caplog.records if record.levelno >= logging.WARNING] == []
 
 
@@ -113,7 +114,10 @@ async def test_the_manifest_asks_for_exactly_what_is_used(adapter, slack, inbox)
     for channel in ("C1", "CPRIVATE", "D1"):
         await slack.mention("hello", channel=channel)
         await adapter.visibility(inbox.mentions[-1].thread)
+        await adapter.context(inbox.mentions[-1])
+        await adapter.is_guest(inbox.mentions[-1].sender)
         await adapter.post(inbox.mentions[-1].thread, Message("hi", []))
+        await adapter.attach(inbox.mentions[-1].thread, Attachment("a.txt", "A", b"a"))
     assert slack.workspace.scopes_used == slack.workspace.scopes
     assert slack.workspace.events == {"app_mention", "message.im"}
     assert slack.violations == []
