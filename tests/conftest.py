@@ -30,3 +30,18 @@ def settings(tmp_path):
 async def store(settings):
     async with open_store(settings) as opened:
         yield opened
+
+
+@pytest.fixture
+async def world(tmp_path):
+    """Not yet running, so that a test can change `world.config` first."""
+    from tests.harness import a_world
+
+    async with a_world(tmp_path) as made:
+        yield made
+
+
+@pytest.fixture
+async def bot(world):
+    async with world.running():
+        yield world

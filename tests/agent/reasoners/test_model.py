@@ -1,0 +1,188 @@
+"""The model reasoner against a scripted server. Tries to break invariants 1, 5, 6 and 7."""
+
+import json
+
+import pytest
+
+from agent.reasoners.replies import BadReply, json_in
+from tests.emulators.model import Failure, Hang, ScriptedModel
+from tests.harness import eventually
+from tests.replies import PLAN, RESTART, respond, situation
+from tests.telemetry import write_telemetry
+
+QUESTION = "why is web failing?"
+
+
+@pytest.fixture
+async def model(world):
+    async with ScriptedModel() as server:
+        world.use_model(server)
+        yield server
+        assert server.violations == []
+
+
+async def investigate(world, model, *replies, question=QUESTION):
+    model.replies += replies
+    async with world.running():
+        return await world.say(question)
+
+
+async def test_a_plan_and_a_conclusion_take_two_calls(world, model):
+    progress, report, card = await investigate(world, model, PLAN, respond())
+    assert "✓ Read the pool errors" in progress.text
+    assert report.text.startswith("order-service leaks pooled connections.")
+    assert "Reasoned by scripted-model" in report.text
+    assert "Why: order-service leaks pooled connections." in card.text
+    assert situation(model.requests[1])["evidence"][-1]["keyword"] == "pool"
+    assert len(model.requests) == 2 and world.host.starts() == 1
+
+
+async def test_it_continues_and_replans(world, model):
+    later = {"goal": "Check the clock", "tool": "get_current_time", "needs": [1]}
+    never = {"goal": "Never run", "tool": "get_current_time", "needs": [2]}
+    other = {"goal": "Look at web", "tool": "query_metrics", "args": {"service": "web"}}
+    progress, *_ = await investigate(
+        world,
+        model,
+        {"steps": [*PLAN["steps"], later, never]},
+        {"decision": "continue"},
+        {"decision": "replan", "steps": [other]},
+        respond(),
+    )
+    steps = [line for line in progress.text.splitlines() if line[:1] in ("✓", "○", "–")]
+    assert steps == ["✓ Read the pool errors", "✓ Check the clock", "✓ Look at web"]
+    assert "2027-01-15T08:00:00+00:00" in json.dumps(situation(model.requests[2]))
+
+
+async def test_a_model_that_never_concludes_runs_into_the_budget(world, model):
+    world.config["agent"] = {"max_steps": 2}
+    again = {"decision": "replan", **PLAN}
+    _, report, _ = await investigate(world, model, PLAN, again, again, again)
+    assert "built-in rules took over" in report.text
+
+
+@pytest.mark.parametrize(
+    ("bad", "told"),
+    [
+        ("Let me think about it.", "no complete JSON"),
+        ({"plan": []}, "steps: Field required"),
+        ({"steps": [{"goal": "x", **RESTART}]}, "can only be proposed"),
+        ({"steps": [{"goal": "x", "tool": "run_shell"}]}, "no tool run_shell"),
+        ({"steps": [{"goal": "x", "tool": "fetch_logs", "args": {"service": "ordrs"}}]}, "mean"),
+        ({"steps": [{**PLAN["steps"][0], "args": {"service": "web", "path": "/"}}]}, "path: Extra"),
+        ({"steps": [{**PLAN["steps"][0], "args": {"service": "web", "limit": 999}}]}, "limit"),
+        ({"steps": [{**PLAN["steps"][0], "needs": [1]}]}, "earlier steps"),
+        (
+            {"steps": [{"goal": "x", "tool": "search_cases", "args": {"query": "pwd=hunter22"}}]},
+            "holds a secret",
+        ),
+    ],
+)
+async def test_a_bad_plan_is_repaired_once(world, model, bad, told):
+    _, report, _ = await investigate(world, model, bad, PLAN, respond())
+    assert told in model.requests[1]["messages"][-1]["content"]
+    assert "took over" not in report.text
+    assert world.host.starts() == 1
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"key_evidence": ["E99"]},
+        {"root_cause": "It is plain from [E99]."},
+        {"suspects": []},
+        {"suspects": [{"service": "invented-service", "confidence": 1, "evidence": ["E1"]}]},
+        {"status": "healthy", "suspects": []},
+        {"action": {"tool": "delete_service", "args": {"service": "order-service"}}},
+    ],
+)
+async def test_a_conclusion_without_grounds_never_reaches_the_report(world, model, changes):
+    bad = respond(**changes)
+    _, report, _ = await investigate(world, model, PLAN, bad, bad)
+    assert report.text.startswith("order-service has run out of connections")
+    assert "gave no usable answer" in report.text
+
+
+@pytest.mark.parametrize(
+    ("replies", "notice"),
+    [
+        ([Failure(500)], "answered HTTP 500"),
+        ([Failure(401)], "OPENAI_API_KEY"),
+        ([Hang()], "did not answer within 2 s"),
+        (["no", ""], "gave no usable answer"),
+    ],
+)
+async def test_after_a_failure_the_rules_finish_the_run_and_say_so(world, model, replies, notice):
+    world.use_model(model, timeout_seconds=2 if replies == [Hang()] else 45)
+    progress, report, card = await investigate(world, model, *replies)
+    assert notice in progress.text and notice in report.text
+    assert "Restart order-service" in card.text
+    assert len(model.requests) == len(replies)
+
+
+async def test_a_models_word_alone_gets_no_card(world, model):
+    write_telemetry(world.folder, None)
+    _, report = await investigate(world, model, PLAN, respond())
+    assert "do not justify acting" in report.text
+
+
+async def test_an_action_out_of_bounds_gets_no_card(world, model):
+    scale = {"tool": "scale_service", "args": {"service": "orders", "replicas": 0}}
+    _, report = await investigate(world, model, PLAN, respond(action=scale))
+    assert "No action is offered: order-service can run 1 to 4" in report.text
+
+
+async def test_secrets_reach_no_model_no_chat_and_no_file(world, model):
+    secrets = ["hunter2-in-a-log", "hunter2-in-a-question", "hunter2-in-a-reply"]
+    write_telemetry(world.folder, extra_error=f"login failed, password={secrets[0]}")
+    messages = await investigate(
+        world,
+        model,
+        PLAN,
+        respond(impact=f"token: {secrets[2]}"),
+        question=f"web fails since I set api_key={secrets[1]}",
+    )
+    stored = b"".join(p.read_bytes() for p in (world.folder / "data").rglob("*") if p.is_file())
+    everything = [json.dumps(model.requests), stored.decode("latin-1"), *(m.text for m in messages)]
+    assert "login failed" in everything[0] and "login failed" in everything[1]
+    assert [secret for secret in secrets if secret in "".join(everything)] == []
+
+
+async def test_stop_cancels_a_model_call(world, model):
+    model.replies.append(Hang())
+    async with world.running():
+        await world.send(QUESTION)
+        await eventually(lambda: model.requests)
+        [answer] = await world.say("stop")
+    assert answer.text == "Stopped."
+    assert world.chat.messages[0].text.startswith("Stopped")
+    assert len(world.chat.messages) == 2
+
+
+async def test_an_approved_action_does_not_wait_for_a_model(world, model):
+    model.replies.append(Hang())
+    async with world.running():
+        [card] = await world.say("restart orders")
+        await world.send(QUESTION)
+        await eventually(lambda: model.requests)
+        await world.press(card, "Approve")
+        await eventually(lambda: "Verified" in card.text)
+    assert world.host.starts() == 2
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        '{"a": {"b": 1}}',
+        'Here it is:\n```json\n{"a": {"b": 1}}\n```\nDone.',
+        '<think>maybe {"a": 2}</think>\n{"a": {"b": 1}}',
+        'I use {braces} in prose.\n{"a": {"b": 1}}',
+    ],
+)
+def test_json_is_found_past_fences_prose_and_reasoning(reply):
+    assert json_in(reply) == {"a": {"b": 1}}
+
+
+def test_a_cut_off_object_does_not_yield_one_of_its_parts():
+    with pytest.raises(BadReply):
+        json_in('{"steps": [\n{"goal": "x"},\n')
