@@ -1,0 +1,1 @@
+"""Feishu and Lark. Only api, connection and webhook import the SDK, which takes seconds."""

@@ -1,0 +1,67 @@
+"""Shortens a message from the end, marking the place and keeping every button."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import replace
+
+from bot.chat.messages import Block, Buttons, Line, Link, Note, Section, Span, Text, Title
+
+CUT_MARK = "[… cut to fit Feishu / 已截断]"
+
+
+def fitted(blocks: list[Block], most: int, fits: Callable[[list[Block]], bool]) -> list[Block]:
+    """The longest beginning that fits, of `most` characters at most. If none does, the shortest."""
+    if fits(whole := _beginning(blocks, most)):
+        return whole
+    too_long = bisect_left(range(most), True, key=lambda size: not fits(_beginning(blocks, size)))
+    return _beginning(blocks, max(too_long - 1, 0))
+
+
+def characters(blocks: list[Block]) -> int:
+    """Each line's end counts as one."""
+    return sum(1 + sum(map(_size, line)) for block in blocks for line in lines_of(block))
+
+
+def lines_of(block: Block) -> list[Line]:
+    match block:
+        case Title(text):
+            return [[Text(text, "bold")]]
+        case Note(line):
+            return [line]
+        case Section(lines, heading, bullets):
+            top: list[Line] = [[Text(heading, "bold")]] if heading else []
+            return top + [[Text("• "), *line] if bullets else line for line in lines]
+    return []
+
+
+def _beginning(blocks: list[Block], room: int) -> list[Block]:
+    for index, block in enumerate(blocks):
+        if (size := characters([block])) > room:
+            buttons = [later for later in blocks[index:] if isinstance(later, Buttons)]
+            stump = Section(_first(lines_of(block), room))
+            return [*blocks[:index], stump, Note([Text(CUT_MARK)]), *buttons]
+        room -= size
+    return blocks
+
+
+def _first(lines: list[Line], room: int) -> list[Line]:
+    kept: list[Line] = []
+    for line in lines:
+        if (room := room - 1) < 0:
+            break
+        kept.append([])
+        for span in line:
+            if _size(span) > room:
+                # Half a link or a name would point somewhere else.
+                if isinstance(span, Text):
+                    kept[-1].append(replace(span, text=span.text[:room]))
+                return kept
+            kept[-1].append(span)
+            room -= _size(span)
+    return kept
+
+
+def _size(span: Span) -> int:
+    if isinstance(span, Text):
+        return len(span.text)
+    return len(span.url + span.label) if isinstance(span, Link) else len(span.id)

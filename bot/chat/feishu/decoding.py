@@ -1,0 +1,121 @@
+"""Turns Feishu's payloads into mentions, clicks and posts."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+from urllib.parse import urlencode, urlsplit
+
+from bot.chat.adapter import Click, Mention, Post
+from bot.chat.feishu.answers import Json, part
+from bot.chat.feishu.content import flatten, mentioned_id
+from memory.keys import Person, Thread
+
+PLATFORM = "feishu"
+TYPED = {"text", "post"}
+# A person cannot type these, so their text is somebody else's.
+FORWARDED = {"interactive", "merge_forward"}
+
+
+@dataclass
+class Identity:
+    app_id: str
+    open_id: str
+    # Set once: at start-up or, if Feishu will not say then, by the first event.
+    tenant: str = ""
+
+
+@dataclass(frozen=True)
+class Sent:
+    message_id: str
+    created_at: float | None
+
+
+def unix_seconds(stamp: object) -> float | None:
+    """Feishu counts in seconds, milliseconds or microseconds, depending on the field."""
+    if not re.fullmatch("[0-9]{1,19}", str(stamp)):
+        return None
+    count, per_second = int(str(stamp)), 1
+    while count / per_second > 1e11:
+        per_second *= 1000
+    return count / per_second
+
+
+def decode_mention(payload: Json, bot: Identity, domain: str) -> Mention | None:
+    """None unless a person is talking to the bot."""
+    sender, message = part(payload, "event", "sender"), part(payload, "event", "message")
+    user = part(sender, "sender_id").get("open_id")
+    chat, message_id = message.get("chat_id"), message.get("message_id")
+    kind, mentions = message.get("message_type") or "text", message.get("mentions") or []
+    direct = message.get("chat_type") == "p2p"
+    if (sender.get("sender_type") or "user") != "user" or user == bot.open_id:
+        return None
+    if not (user and chat and message_id) or kind not in TYPED | FORWARDED:
+        return None
+    if not direct and bot.open_id not in map(mentioned_id, mentions):
+        return None
+    text = flatten(kind, message.get("content"), mentions, bot.open_id)
+    person = _person(bot, user, sender.get("tenant_key"))
+    event_tenant = part(payload, "header").get("tenant_key") or bot.tenant
+    return Mention(
+        thread=_thread(bot, chat, message.get("root_id") or message_id),
+        message_id=message_id,
+        sender=person,
+        text=text if kind in TYPED else "",
+        attached="" if kind in TYPED else text,
+        thread_link=_link(domain, chat, message.get("thread_id")),
+        sent_at=unix_seconds(message.get("create_time")),
+        direct=direct,
+        shared=not person.tenant == event_tenant == bot.tenant,
+    )
+
+
+def decode_click(payload: Json, bot: Identity) -> Click | None:
+    """None unless one of the bot's buttons was pressed."""
+    operator, context = part(payload, "event", "operator"), part(payload, "event", "context")
+    value = part(payload, "event", "action", "value")
+    chat, message_id = context.get("open_chat_id"), context.get("open_message_id")
+    if not (operator.get("open_id") and chat and message_id and value.get("button")):
+        return None
+    return Click(
+        thread=_thread(bot, chat, message_id),
+        person=_person(bot, operator["open_id"], operator.get("tenant_key")),
+        button=str(value["button"]),
+        value=str(value.get("value") or ""),
+        shows_toast=True,
+    )
+
+
+def decode_post(item: Json, bot: Identity) -> Post | None:
+    """A message as the API lists it. None if it shows nothing, or is a notice."""
+    kind, sender = item.get("msg_type") or "text", part(item, "sender")
+    if item.get("deleted") or kind == "system" or not item.get("message_id"):
+        return None
+    content = part(item, "body").get("content")
+    if not (text := flatten(kind, content, item.get("mentions") or [], bot.open_id)):
+        return None
+    author: Literal["person", "bot", "self"] = "bot"
+    if sender.get("id") in (bot.app_id, bot.open_id):
+        author = "self"
+    elif sender.get("sender_type") == "user":
+        author = "person"
+    sent_at = unix_seconds(item.get("create_time"))
+    return Post(message_id=item["message_id"], author=author, text=text, sent_at=sent_at)
+
+
+def _thread(bot: Identity, chat: str, root: str) -> Thread:
+    # Never the sender's tenant, which differs from person to person in a shared chat.
+    return Thread(platform=PLATFORM, tenant=bot.tenant, channel=chat, id=root)
+
+
+def _person(bot: Identity, open_id: str, tenant: str | None) -> Person:
+    return Person(platform=PLATFORM, tenant=tenant or bot.tenant, id=open_id)
+
+
+def _link(domain: str, chat: str, topic: str | None) -> str:
+    is_lark = (urlsplit(domain).hostname or "").endswith("larksuite.com")
+    client = f"https://applink.{'larksuite.com' if is_lark else 'feishu.cn'}/client"
+    if not topic:
+        return f"{client}/chat/open?{urlencode({'openChatId': chat})}"
+    # Links to a topic, as Feishu makes them, spell each parameter both ways.
+    ids = {"open_chat_id": chat, "open_thread_id": topic, "openchatid": chat, "openthreadid": topic}
+    return f"{client}/thread/open?{urlencode(ids)}&thread_position=-1"

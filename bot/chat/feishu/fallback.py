@@ -1,0 +1,84 @@
+"""What to send when Feishu refuses a message's content."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from typing import TypeVar
+
+import structlog
+
+from bot.chat.feishu import rendering
+from bot.chat.feishu.answers import CONTENT_REFUSED, INVALID_CARD, SCREENED, Json, Refused
+from bot.chat.messages import Block, Line, Message, Note, Section, Span, Text, Title
+from memory.keys import Person
+
+log = structlog.get_logger()
+T = TypeVar("T")
+
+HIDDEN = "[hidden / 已隐藏]"
+WITHHELD = (
+    "Feishu would not accept this message, so it cannot be shown. "
+    "/ 这条消息的内容被飞书拒收，无法显示。"
+)
+_UNKNOWN_PERSON = "100290"
+_EMAIL = r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+"
+_PHONE = r"(?<!\d)(?:\+\d[\d -]{7,16}\d|1[3-9]\d{9}|\d{3,4}-\d{7,8}|\d{3}-\d{3,4}-\d{4})(?!\d)"
+_CONTACT = re.compile(f"{_EMAIL}|{_PHONE}", re.ASCII)
+
+
+async def as_card(message: Message, send: Callable[[Json], Awaitable[T]]) -> T:
+    try:
+        return await send(rendering.card(message))
+    except Refused as error:
+        if error.code != INVALID_CARD or _UNKNOWN_PERSON not in str(error):
+            raise
+        # One mistyped approver must not cost everyone else the buttons.
+        log.warning("card sent without mentions", reason=str(error))
+        return await send(rendering.card(_rewritten(message, _unmentioned)))
+
+
+async def as_text(message: Message, send: Callable[[Json], Awaitable[T]]) -> T:
+    """Tries it whole, then without what screening usually objects to, then says that it failed."""
+    try:
+        return await send(rendering.text(message))
+    except Refused as error:
+        if error.code not in CONTENT_REFUSED:
+            raise
+        screened = error.code in SCREENED
+    if screened:
+        try:
+            return await send(rendering.text(_rewritten(message, _without_contacts)))
+        except Refused as error:
+            if error.code not in CONTENT_REFUSED:
+                raise
+    log.warning("feishu refused a message even as text")
+    return await send({"text": WITHHELD})
+
+
+def _unmentioned(span: Span) -> Span:
+    return Text(span.handle) if isinstance(span, Person) else span
+
+
+def _without_contacts(span: Span) -> Span:
+    return replace(span, text=_CONTACT.sub(HIDDEN, span.text)) if isinstance(span, Text) else span
+
+
+def _rewritten(message: Message, change: Callable[[Span], Span]) -> Message:
+    def words(text: str) -> str:
+        changed = change(Text(text))
+        return changed.text if isinstance(changed, Text) else text
+
+    def line(spans: Line) -> Line:
+        return list(map(change, spans))
+
+    def block(old: Block) -> Block:
+        match old:
+            case Title(text):
+                return Title(words(text))
+            case Note(spans):
+                return Note(line(spans))
+            case Section(lines, heading, bullets):
+                return Section(list(map(line, lines)), heading and words(heading), bullets)
+        return old
+
+    return Message(words(message.summary), list(map(block, message.blocks)))
