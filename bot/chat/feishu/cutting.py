@@ -7,14 +7,17 @@ from dataclasses import replace
 from bot.chat.messages import Block, Buttons, Line, Link, Note, Section, Span, Text, Title
 
 CUT_MARK = "[… cut to fit Feishu / 已截断]"
+# Each size tried costs a whole rendering.
+_STEP = 50
 
 
 def fitted(blocks: list[Block], most: int, fits: Callable[[list[Block]], bool]) -> list[Block]:
     """The longest beginning that fits, of `most` characters at most. If none does, the shortest."""
     if fits(whole := _beginning(blocks, most)):
         return whole
-    too_long = bisect_left(range(most), True, key=lambda size: not fits(_beginning(blocks, size)))
-    return _beginning(blocks, max(too_long - 1, 0))
+    sizes = range(0, most, _STEP)
+    too_long = bisect_left(sizes, True, key=lambda size: not fits(_beginning(whole, size)))
+    return _beginning(whole, sizes[max(too_long - 1, 0)])
 
 
 def characters(blocks: list[Block]) -> int:

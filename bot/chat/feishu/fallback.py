@@ -1,5 +1,6 @@
 """What to send when Feishu refuses a message's content."""
 
+import asyncio
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -28,31 +29,37 @@ _CONTACT = re.compile(f"{_EMAIL}|{_PHONE}", re.ASCII)
 
 async def as_card(message: Message, send: Callable[[Json], Awaitable[T]]) -> T:
     try:
-        return await send(rendering.card(message))
+        return await send(await _rendered(rendering.card, message))
     except Refused as error:
         if error.code != INVALID_CARD or _UNKNOWN_PERSON not in str(error):
             raise
         # One mistyped approver must not cost everyone else the buttons.
         log.warning("card sent without mentions", reason=str(error))
-        return await send(rendering.card(_rewritten(message, _unmentioned)))
+        return await send(await _rendered(rendering.card, _rewritten(message, _unmentioned)))
 
 
 async def as_text(message: Message, send: Callable[[Json], Awaitable[T]]) -> T:
     """Tries it whole, then without what screening usually objects to, then says that it failed."""
     try:
-        return await send(rendering.text(message))
+        return await send(await _rendered(rendering.text, message))
     except Refused as error:
         if error.code not in CONTENT_REFUSED:
             raise
         screened = error.code in SCREENED
     if screened:
         try:
-            return await send(rendering.text(_rewritten(message, _without_contacts)))
+            masked = _rewritten(message, _without_contacts)
+            return await send(await _rendered(rendering.text, masked))
         except Refused as error:
             if error.code not in CONTENT_REFUSED:
                 raise
     log.warning("feishu refused a message even as text")
     return await send({"text": WITHHELD})
+
+
+async def _rendered(render: Callable[[Message], Json], message: Message) -> Json:
+    # Finding where to cut takes many renderings, which would stall the loop.
+    return render(message) if rendering.fits(message) else await asyncio.to_thread(render, message)
 
 
 def _unmentioned(span: Span) -> Span:
