@@ -14,9 +14,8 @@ from agent.graph.flow import Stored, build_graph
 from agent.graph.run import Parts, Run
 from agent.graph.state import State
 from agent.report import ActionResult, Result
-from agent.request import Request, ToolCall
+from agent.request import Mailbox, Request, ToolCall
 from agent.tools.gateway import Gateway
-from agent.tools.lookups import as_query
 from agent.tools.tool import ToolContext
 from memory.clock import StoppedClock
 from memory.database import StorageError, as_storage_error
@@ -37,18 +36,27 @@ class Scene:
     recorded: Window | None = None
 
 
+async def _no_remarks() -> list[Request]:
+    return []
+
+
 class Agent:
     def __init__(self, parts: Parts) -> None:
         self._parts = parts
 
     async def run(
-        self, request: Request, scene: Scene, checkpointer: Checkpointer, listener: Listener
+        self,
+        request: Request,
+        scene: Scene,
+        checkpointer: Checkpointer,
+        listener: Listener,
+        mailbox: Mailbox = _no_remarks,
     ) -> Ending:
         """Call it again with the same request after a crash, or once a card has been decided.
 
         Raises `StorageError` when the database fails. Any other failure is an error event.
         """
-        run = Run(self._parts, scene.catalog, self._gateway(request, scene), listener)
+        run = Run(self._parts, scene.catalog, self._gateway(request, scene), listener, mailbox)
         try:
             with as_storage_error():
                 state = await self._advance(run, request, checkpointer)
@@ -65,11 +73,10 @@ class Agent:
             return "failed"
         return "done"
 
-    async def recall(self, request: Request, scene: Scene, query: str) -> Evidence:
-        """Searches past cases, with no investigation."""
-        call = ToolCall(tool="search_cases", args={"query": as_query(query)})
-        [found] = await self._gateway(request, scene).read([(call, say("why.asked"))], first=1)
-        return found
+    async def look(self, request: Request, scene: Scene, *calls: ToolCall) -> list[Evidence]:
+        """Runs read-only tools, with no investigation."""
+        asked = [(call, say("goal.asked")) for call in calls]
+        return await self._gateway(request, scene).read(asked, first=1)
 
     async def _advance(
         self, run: Run, request: Request, checkpointer: Checkpointer
@@ -77,8 +84,8 @@ class Agent:
         """None while the run waits on a card."""
         config: RunnableConfig = {
             "configurable": {"thread_id": request.run_id},
-            # A backstop: every round of the loop spends at least one step.
-            "recursion_limit": 2 * self._parts.settings.agent.max_steps + 20,
+            # A backstop: every round of the loop spends a step, or takes in a remark.
+            "recursion_limit": 2 * self._parts.settings.agent.max_steps + 100,
         }
         start: Stored | None = None
         if await checkpointer.aget_tuple(config) is None:

@@ -2,16 +2,31 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 
 from agent.sources.protocols import Logs, Metrics, Runtime
 from config.settings import ReplicaBounds
-from memory.keys import ServiceKey
+from memory.keys import Person, ServiceKey
 from memory.phrases import Refusal, names, say
 
 _MOST_NAMES_LISTED = 12
 _SERVICE_SUFFIX = re.compile(r"[-_](service|svc|server)$")
+# What people call a service by its kind, and how such services are named.
+_KINDS = {
+    r"database|db|数据库": r"(?:db|database|sql|postgres|pg|mongo|maria)\b",
+    r"cache|缓存": r"\b(?:cache|redis|memcached?|valkey)\b",
+    r"queue|broker|消息队列|队列": r"(?:queue|kafka|mq|nats|pulsar)\b",
+    r"网关": r"gateway|ingress",
+}
+
+
+@dataclass(frozen=True)
+class SourceName:
+    """How a reader would find the data. In `link`, {from} and {to} are Unix milliseconds."""
+
+    label: str
+    link: str | None = None
 
 
 @dataclass(frozen=True)
@@ -23,6 +38,9 @@ class Service:
     metrics: Metrics | None = None
     runtime: Runtime | None = None
     replicas: ReplicaBounds | None = None
+    owners: tuple[Person, ...] = ()
+    # By the name of the tool that reads each.
+    sources: Mapping[str, SourceName] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -74,6 +92,33 @@ class Catalog:
                 found.append(self._spellings[spelling].name)
         return list(dict.fromkeys(found))
 
+    def guess(self, text: str) -> list[str]:
+        """Where a service is expected: those named, else those that a word of the text could mean,
+        as "payment" could payment-api, and "the database" orders-db."""
+        if named := self.mentioned_in(text):
+            return named
+        folded = _fold(text)
+        stemmed = [
+            service.name
+            for spelling, service in self._spellings.items()
+            if (stem := _stem(spelling)) and whole_word(stem, plural=True).search(folded)
+        ]
+        return list(dict.fromkeys(stemmed)) or self.of_kind(text)
+
+    def of_kind(self, text: str, *, whole: bool = False) -> list[str]:
+        """The services of a kind that the text speaks of or, with `whole`, that it just names."""
+        kinds = _kinds_in(text, whole)
+        return list(
+            dict.fromkeys(
+                service.name
+                for spelling, service in self._spellings.items()
+                if any(re.search(kind, spelling) for kind in kinds)
+            )
+        )
+
+    def sounds_like_service(self, words: str) -> bool:
+        return bool(self.nearest(words) or self.strangers_in(words) or _kinds_in(words, whole=True))
+
     def strangers_in(self, text: str) -> list[str]:
         """Words that look like the name of a service, but are not one that is known."""
         words = re.findall(r"(?a)(?<![\w./-])[a-z][a-z0-9]*(?:[-_][a-z0-9]+)+", text.casefold())
@@ -113,19 +158,36 @@ class Environments:
         """Empty for one that is no longer configured, which a stored card may still name."""
         return self.catalogs.get(name) or Catalog(name)
 
-    def meant_by(self, text: str) -> Catalog:
-        """The one that the text names; else the first that has a service it names."""
-        catalogs = self.catalogs.values()
-        named = [c for c in catalogs if whole_word(_fold(c.environment)).search(_fold(text))]
-        candidates = named or [c for c in catalogs if c.mentioned_in(text)]
-        return candidates[0] if candidates else self[self.default]
+    def only(self, names: Collection[str] | None) -> "Environments":
+        """As a channel that is limited to these services sees them."""
+        if names is None:
+            return self
+        services = (s for catalog in self.catalogs.values() for s in catalog.services.values())
+        return Environments(
+            self.default, (service for service in services if service.name in names)
+        )
 
 
-def whole_word(word: str) -> re.Pattern[str]:
+def whole_word(word: str, *, plural: bool = False) -> re.Pattern[str]:
     """Chinese has no spaces, so only Latin letters and digits mark a word's inside."""
     before = r"(?<![a-z0-9])" if word[:1].isascii() else ""
     after = r"(?![a-z0-9])" if word[-1:].isascii() else ""
-    return re.compile(before + re.escape(word) + after)
+    return re.compile(before + re.escape(word) + ("s?" if plural else "") + after)
+
+
+def _kinds_in(text: str, whole: bool) -> list[str]:
+    find = re.fullmatch if whole else re.search
+    return [
+        named
+        for words, named in _KINDS.items()
+        if find(rf"(?a)(?<!\w)(?:{words})(?!\w)", _fold(text))
+    ]
+
+
+def _stem(spelling: str) -> str | None:
+    """The first word that says something: "payment", of ts-payment-service and paymentservice."""
+    words = re.sub(r"service$|服务$", "", spelling).split()
+    return next((word for word in words if len(word) > 2 or not word.isascii()), None)
 
 
 def _fold(name: str) -> str:

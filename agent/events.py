@@ -17,6 +17,10 @@ class StatusEvent(Record):
     type: Literal["status"] = "status"
     findings: list[Phrase] = []
     notice: Phrase | None = None
+    # What people have said that the run has taken in.
+    remarks: list[str] = []
+    # How its action ended.
+    ending: list[Phrase] = []
 
 
 class PlanEvent(Record):

@@ -5,12 +5,15 @@ from collections.abc import Iterable
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from agent.analysis.digests import Observation
+from agent.analysis.digests import LogDigest, Observation, Window
 from agent.request import Request, ToolCall
 from memory.database import Database
 from memory.keys import Record
-from memory.phrases import Phrase
+from memory.phrases import Phrase, say
 from memory.tables.conversation import evidence as evidence_table
+
+SWEEP = say("goal.sweep")
+QUOTE_TOOL = "read_message"
 
 
 class SimilarCase(Record):
@@ -37,6 +40,8 @@ class Finding(Record):
     abnormal: bool = False
     # Feeds the ranking, so a tool leaves it out of a filtered or shortened view.
     observation: Observation | None = None
+    # The log lines behind a view that has no observation, for a person who asks to see them.
+    excerpt: LogDigest | None = None
     similar: list[SimilarCase] = []
 
 
@@ -46,6 +51,9 @@ class Evidence(Record):
     why: Phrase
     at: float
     finding: Finding
+    source: str = ""
+    link: str | None = None
+    window: Window | None = None
 
     @property
     def id(self) -> str:
@@ -60,8 +68,27 @@ class Evidence(Record):
         return self.call.args.get("service")
 
     @property
+    def is_swept(self) -> bool:
+        """As against asked for by a plan."""
+        return self.why == SWEEP
+
+    @property
+    def is_quote(self) -> bool:
+        return self.call.tool == QUOTE_TOOL
+
+    @property
+    def subject(self) -> Phrase:
+        return subject_of(self.call)
+
+    @property
     def summary(self) -> list[Phrase]:
         return [*self.finding.facts, *self.finding.gaps]
+
+
+def subject_of(call: ToolCall) -> Phrase:
+    """What a call looks at, in words: "order-service logs"."""
+    topic = call.args["from"] if call.tool == QUOTE_TOOL else call.tool
+    return say(f"subject.{topic}", service=str(call.args.get("service", "")))
 
 
 async def save_evidence(
@@ -93,6 +120,12 @@ async def load_evidence(database: Database, run_id: str) -> list[Evidence]:
     async with database.read() as connection:
         bodies = await connection.scalars(query.order_by(evidence_table.c.number))
     return [Evidence.model_validate(body) for body in bodies]
+
+
+def still_current(evidence: list[Evidence]) -> list[Evidence]:
+    """Without the readings that a later one of the same thing has replaced."""
+    latest = {item.id if item.is_quote else item.call.model_dump_json(): item for item in evidence}
+    return sorted(latest.values(), key=lambda item: item.number)
 
 
 def observations_in(evidence: Iterable[Evidence]) -> dict[str, Observation]:

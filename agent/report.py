@@ -1,10 +1,11 @@
 """What an investigation gives back."""
 
 from agent.actions.action import State
+from agent.analysis.digests import Window
 from agent.evidence import Evidence, SimilarCase
 from agent.reasoners.reasoner import Conclusion, Usage
 from agent.request import ToolCall
-from memory.keys import Record
+from memory.keys import Record, ServiceKey
 from memory.outbox import View
 from memory.phrases import Phrase
 
@@ -13,6 +14,19 @@ class Citation(Record):
     id: str
     subject: Phrase
     facts: list[Phrase]
+    # Where it came from.
+    why: Phrase
+    call: ToolCall
+    source: str
+    link: str | None
+    window: Window | None
+    at: float
+
+
+def cite(item: Evidence, most_facts: int = 3) -> Citation:
+    provenance = {name: value for name, value in item if name in Citation.model_fields}
+    facts = item.finding.facts[:most_facts]
+    return Citation(id=item.id, subject=item.subject, facts=facts, **provenance)
 
 
 class Report(View):
@@ -21,11 +35,29 @@ class Report(View):
     conclusion: Conclusion
     # Two or three lines: what is wrong, what to do, and whether it has happened before.
     verdict: list[Phrase]
+    # A follow-up that changed nothing: the verdict, and evidence on what was asked, are enough.
+    brief: bool = False
     citations: list[Citation]
     mitigation: list[Phrase]
     unchecked: list[Phrase]
     similar: list[SimilarCase]
     reasoner: Phrase
+
+
+class Marker(Record):
+    at: float
+    label: Phrase
+
+
+class Chart(View):
+    kind = "chart"
+    service: ServiceKey
+    metric: str
+    times: list[float]
+    values: list[float]
+    baseline: float
+    onset: float
+    markers: list[Marker]
 
 
 class ActionResult(Record):

@@ -4,11 +4,12 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from agent.actions.ledger import Ledger
 from agent.actions.performer import Performer
 from agent.actions.policy import Policy
-from agent.catalog import Environments, Service
+from agent.catalog import Environments, Service, SourceName
 from agent.graph.run import Parts
 from agent.reasoners.reasoner import Reasoner
 from agent.report import Result
@@ -17,6 +18,7 @@ from agent.sources.metric_files import MetricFiles
 from agent.sources.protocols import Controls
 from agent.sources.supervisor import SupervisorProgram
 from bot.chat.adapter import ChatAdapter
+from bot.chat.terminal.adapter import PLATFORM as TERMINAL
 from bot.conversation.dispatcher import Dispatcher
 from bot.conversation.front_desk import FrontDesk
 from bot.conversation.inbox import Inbox
@@ -24,13 +26,15 @@ from bot.conversation.loop import WorkLoop
 from bot.conversation.reconciler import Reconciler
 from bot.conversation.responder import Responder
 from bot.conversation.sender import Sender
+from bot.conversation.triage import Triage
 from bot.conversation.wording import Words
+from bot.http.server import serving
 from config.errors import ConfigError
 from config.settings import ServiceSettings, Settings
 from memory.cases import Cases
 from memory.clock import Clock
 from memory.episodes import Episodes
-from memory.keys import ServiceKey
+from memory.keys import Person, ServiceKey
 from memory.outbox import Outbox
 from memory.phrases import Wording
 from memory.search.recall import open_search
@@ -99,7 +103,7 @@ async def running_bot(
     dispatcher = Dispatcher(
         inbox,
         ThreadLocks(parts.store.database),
-        Responder(parts, core.environments, inbox, by_platform, on_result),
+        Responder(parts, core.environments, inbox, on_result),
         sender,
         platforms,
         settings.agent.max_concurrent_runs,
@@ -109,13 +113,17 @@ async def running_bot(
         parts.store, parts.ledger, parts.policy, core.environments, controls, settings
     )
     reconciler = Reconciler(parts.ledger, performer, sender, platforms, dispatcher)
-    desk = FrontDesk(parts, core.environments, inbox, dispatcher, sender)
-    loops = [dispatcher, reconciler, sender]
+    triage = Triage(parts, core.environments, inbox, by_platform, dispatcher, sender)
+    desk = FrontDesk(parts, inbox, sender)
+    loops = [triage, dispatcher, reconciler, sender]
     async with AsyncExitStack() as stack:
         for adapter in adapters:
             stack.enter_context(sole_server(settings.data_dir, adapter.platform))
             await adapter.start(desk)
             stack.push_async_callback(adapter.stop)
+        if platforms != [TERMINAL]:
+            routes = [route for adapter in adapters for route in adapter.routes()]
+            await stack.enter_async_context(serving(settings.http, routes))
         for loop in loops:
             stack.push_async_callback(_end, asyncio.create_task(loop.run()))
         stack.push_async_callback(sender.finish, _FINISH_SENDING_SECONDS)
@@ -127,10 +135,14 @@ async def running_bot(
 def chat_adapters(settings: Settings) -> list[ChatAdapter]:
     """One for each platform that has any credentials. It imports their SDKs, which is slow."""
     adapters: list[ChatAdapter] = []
-    if settings.slack.bot_token or settings.slack.app_token:
+    if settings.slack.bot_token or settings.slack.app_token or settings.slack.mode == "http":
         from bot.chat.slack.adapter import SlackAdapter
 
         adapters.append(SlackAdapter(settings.slack))
+    if settings.feishu.app_id or settings.feishu.app_secret or settings.feishu.mode == "http":
+        from bot.chat.feishu.adapter import FeishuAdapter
+
+        adapters.append(FeishuAdapter(settings.feishu))
     return adapters
 
 
@@ -167,9 +179,22 @@ def _environments(settings: Settings, store: Store) -> Environments:
                 metrics=MetricFiles(metrics.path, key.name, settings.zone) if metrics else None,
                 runtime=programs.get(key),
                 replicas=service.replicas,
+                owners=tuple(map(Person.from_handle, service.owner)),
+                sources=_source_names(service, settings),
             )
         )
     return Environments(settings.environment, services)
+
+
+def _source_names(service: ServiceSettings, settings: Settings) -> dict[str, SourceName]:
+    files = {"fetch_logs": service.logs, "query_metrics": service.metrics}
+    named = {tool: SourceName(f.path, f.link) for tool, f in files.items() if f}
+    if runtime := service.runtime:
+        url = urlsplit(settings.sources[runtime.source].url)
+        # Supervisor's own web page, without any password that the address may hold.
+        page = f"{url.scheme}://{url.netloc.rpartition('@')[2]}/" if url.scheme != "unix" else None
+        named["check_service_status"] = SourceName(f"supervisor {runtime.source}", page)
+    return named
 
 
 def _programs(settings: Settings) -> dict[ServiceKey, SupervisorProgram]:

@@ -2,9 +2,9 @@
 
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
 from agent.actions.action import describe_action
 from agent.agent import Agent, Scene
@@ -12,20 +12,23 @@ from agent.catalog import Catalog, Service
 from agent.events import CompleteEvent, ErrorEvent, Event, PlanEvent, StatusEvent
 from agent.reasoners.reasoner import Usage
 from agent.report import Result
-from agent.request import Request, ToolCall
+from agent.request import Guidance, Quote, Request
 from agent.sources.recorded import load_incident
 from bot.app import Core
 from bot.chat.terminal.adapter import local_user, new_thread
 from bot.chat.terminal.render import printable
-from bot.conversation.commands import read_command
+from bot.conversation.answers.recall import recall
 from bot.conversation.front_desk import LONGEST_MESSAGE
-from bot.conversation.responder import recall
+from bot.conversation.tasks import Task
+from bot.conversation.understanding.intents import Intent, read_intent
+from bot.conversation.understanding.interpret import interpret
+from bot.conversation.understanding.language import language_of
+from bot.conversation.understanding.room import ALL_SERVICES, Room, Unclear
 from bot.conversation.views.pen import Pen
-from bot.conversation.wording import language_of
 from config.errors import InputError
 from memory.keys import Origin, ServiceKey
 from memory.outbox import Notice, View
-from memory.phrases import say
+from memory.phrases import Refusal, say
 from memory.threads import ThreadLocks
 
 _RECORDED = "recorded"
@@ -47,14 +50,38 @@ async def ask_once(core: Core, text: str, progress: Callable[[str], None]) -> An
             f"The question has {len(text)} characters; the limit is {LONGEST_MESSAGE}."
         )
     text = core.parts.store.redactor.redact(text)
-    command = read_command(text, core.environments)
-    request = await _request(core, text, command.environment, "ask", command.call)
-    scene, pen = Scene(core.environments[command.environment]), Pen(core.words, request.language)
-    if command.refusal:
-        raise InputError(pen.text(command.refusal))
-    if command.kind == "recall":
-        await core.parts.search.ready()
-        cases = await recall(core.parts, Agent(core.parts), request, scene, command.about)
+    settings = core.parts.settings
+    pen = Pen(core.words, language_of(text) or settings.language)
+    room = Room(
+        core.environments, core.parts.store.clock.now(), settings.zone, settings.environment
+    )
+    intent = read_intent(text, room.could_be_service)
+    if intent.kind not in ("act", "recall"):
+        # A script that asks expects an investigation's result, however the question is put.
+        intent = Intent("investigate")
+        room = replace(room, chosen={"service": ALL_SERVICES})
+    try:
+        meaning = interpret(text, intent, room)
+    except Refusal as refusal:
+        raise InputError(pen.text(refusal.reason)) from None
+    except Unclear as unclear:
+        raise InputError(f"{pen.text(unclear.question)} ({', '.join(unclear.options)})") from None
+    request = await _request(
+        core,
+        text,
+        environment=meaning.environment,
+        mode="ask",
+        command=meaning.call,
+        guidance=meaning.guidance,
+        quotes=[Quote(source="pasted", text=text)],
+    )
+    scene = Scene(core.environments[meaning.environment])
+    if meaning.kind == "recall":
+        if await core.parts.search.count():
+            await core.parts.search.ready()
+        cases = await recall(
+            Task(kind="recall", request=request, about=intent.about), core.parts, scene
+        )
         nothing = Result(
             report=None, evidence=[], actions=[], refusal=None, usage=Usage(), seconds=0
         )
@@ -74,19 +101,14 @@ async def replay_once(core: Core, folder: Path) -> Answer:
         )
         for name in incident.services
     ]
+    catalog, alert = Catalog(_RECORDED, services), redactor.redact(incident.alert)
     # An alert is outside text, so it is never read as a command.
-    request = await _request(core, redactor.redact(incident.alert), _RECORDED, "replay")
-    scene = Scene(Catalog(_RECORDED, services), incident.window)
-    return await _run(core, request, scene, lambda line: None)
+    guidance = Guidance(focus=catalog.mentioned_in(alert))
+    request = await _request(core, alert, environment=_RECORDED, mode="replay", guidance=guidance)
+    return await _run(core, request, Scene(catalog, incident.window), lambda line: None)
 
 
-async def _request(
-    core: Core,
-    text: str,
-    environment: str,
-    mode: Literal["ask", "replay"],
-    command: ToolCall | None = None,
-) -> Request:
+async def _request(core: Core, text: str, **fields: Any) -> Request:
     thread = new_thread()
     request = Request(
         run_id=uuid.uuid4().hex[:12],
@@ -94,12 +116,10 @@ async def _request(
         asker=local_user(),
         thread=thread,
         origin=Origin(channel=thread.channel_key, visibility="public"),
-        language=language_of(text),
-        environment=environment,
-        mode=mode,
-        command=command,
+        language=language_of(text) or core.parts.settings.language,
+        **fields,
     )
-    entry = request.entry("request", actor=request.asker, data={"command": mode}, text=text)
+    entry = request.entry("request", actor=request.asker, data={"command": request.mode}, text=text)
     await core.parts.store.audit.record(entry)
     return request
 

@@ -9,6 +9,7 @@ from platformdirs import user_data_path
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     NonNegativeFloat,
@@ -37,6 +38,10 @@ def _known_zone(name: str) -> str:
     return name
 
 
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
 HttpUrl = Annotated[str, _matching(r"https?://[^\s/]+\S*", "a URL that starts with http(s)://")]
 PersonId = Annotated[
     str,
@@ -44,6 +49,9 @@ PersonId = Annotated[
         r"(slack|feishu|terminal)(:[^\s:]+){1,2}",
         "platform:id, such as slack:U024BE7LH, feishu:ou_7d8a6e6d or terminal:LOGIN",
     ),
+]
+ChannelId = Annotated[
+    str, _matching(r"(slack|feishu|terminal):[^\s:]+", "platform:id, such as slack:C0123ABCD")
 ]
 
 
@@ -62,6 +70,8 @@ class SupervisorSource(Section):
 
 class FileSettings(Section):
     path: str = Field(min_length=1)
+    # Where a person can see the same data. {from} and {to} become Unix milliseconds.
+    link: HttpUrl | None = None
 
 
 class RuntimeSettings(Section):
@@ -89,6 +99,7 @@ class ServiceSettings(Section):
     metrics: FileSettings | None = None
     runtime: RuntimeSettings | None = None
     replicas: ReplicaBounds | None = None
+    owner: Annotated[list[PersonId], BeforeValidator(_as_list)] = []
 
 
 class VerificationSettings(Section):
@@ -146,6 +157,22 @@ class FeishuSettings(Section):
     encrypt_key: SecretStr | None = None
 
 
+class ChannelSettings(Section):
+    environment: str | None = None
+    services: list[str] | None = None
+    language: Literal["en", "zh"] | None = None
+
+
+class AccessSettings(Section):
+    # None restricts nothing. An empty list lets nobody in.
+    channels: list[ChannelId] | None = None
+    askers: list[PersonId] | None = None
+    # None allows them unless channels are restricted, which they would get around.
+    direct_messages: bool | None = None
+    shared_channels: list[ChannelId] = []
+    stale_minutes: PositiveFloat = 30
+
+
 class HttpSettings(Section):
     host: str = "127.0.0.1"
     port: int | None = Field(default=None, ge=1, le=65535)
@@ -153,11 +180,14 @@ class HttpSettings(Section):
 
 class Settings(Section):
     environment: str = "production"
+    language: Literal["en", "zh"] = "en"
     timezone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
     data_dir: Path = Field(default_factory=lambda: user_data_path("watchmate"))
     sources: dict[str, SupervisorSource] = {}
     services: dict[str, ServiceSettings] = {}
     approvals: ApprovalSettings = ApprovalSettings()
+    channels: dict[ChannelId, ChannelSettings] = {}
+    access: AccessSettings = AccessSettings()
     model: ModelSettings = ModelSettings()
     agent: AgentSettings = AgentSettings()
     memory: MemorySettings = MemorySettings()
@@ -178,6 +208,19 @@ class Settings(Section):
                 key = (service.environment or self.environment, name.casefold())
                 if owners.setdefault(key, label) != label:
                     raise ValueError(f"services.{label}: {name!r} already names {owners[key]}")
+        return self
+
+    @model_validator(mode="after")
+    def _channels_resolve(self) -> Self:
+        environments = {self.environment, *(s.environment for s in self.services.values())}
+        services = {service.name or label for label, service in self.services.items()}
+        for name, channel in self.channels.items():
+            if channel.environment and channel.environment not in environments:
+                raise ValueError(
+                    f"channels.{name}.environment: no service is in {channel.environment!r}"
+                )
+            if unknown := sorted(set(channel.services or []) - services):
+                raise ValueError(f"channels.{name}.services: {unknown[0]!r} is not under services")
         return self
 
     @property

@@ -18,6 +18,8 @@ from memory.redaction import Redactor
 from memory.tables.audit import audit_log, audit_text
 
 BOT = "watchmate"
+# The bot's own reading and thinking, which would bury what people did.
+ROUTINE = ("tool_call", "tool_results", "model_call", "model_reply", "preflight")
 _FIRST_LINK = "0" * 64
 # Stored entries were hashed over exactly these columns, in this order.
 _HASHED = (

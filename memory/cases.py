@@ -32,11 +32,7 @@ class Case(Record):
     run_id: str | None = None
 
     def visible_to(self, audience: Audience) -> bool:
-        return (
-            self.origin.visibility == "public"
-            or audience.operator
-            or audience.channel == self.origin.channel
-        )
+        return audience.may_see(self.origin, self.service)
 
 
 class Cases:
@@ -81,6 +77,16 @@ class Cases:
             )
             entry = _entry("case_fix_recorded", case, verified=verified)
             await self._store.audit.append(connection, entry)
+
+    async def refute(self, case_id: str) -> None:
+        """A refuted case is never offered as an answer again. A verified fix outweighs a word."""
+        async with self._store.database.write() as connection:
+            case = await _find(connection, case_id)
+            if case is None or case.standing != "guessed":
+                return
+            change = {"standing": "refuted", "revision": await advance(connection, "revision")}
+            await connection.execute(cases.update().where(cases.c.id == case_id).values(change))
+            await self._store.audit.append(connection, _entry("case_refuted", case))
 
     async def get(self, case_id: str, audience: Audience) -> Case | None:
         """W12 may be typed as w12, #12 or 12, unless another case has exactly that id."""

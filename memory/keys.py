@@ -1,5 +1,6 @@
 """How services, people and places are identified in everything that is stored."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -31,6 +32,14 @@ class Person(Record):
     def __str__(self) -> str:
         return ":".join(filter(None, (self.platform, self.tenant, self.id)))
 
+    @classmethod
+    def from_handle(cls, handle: str) -> "Person":
+        platform, *tenant, person_id = handle.split(":")
+        return cls(platform=platform, tenant="".join(tenant), id=person_id)
+
+    def is_among(self, handles: Collection[str]) -> bool:
+        return self.handle in handles or str(self) in handles
+
     @property
     def handle(self) -> str:
         """The short form, as listed under `approvals.approvers`."""
@@ -50,6 +59,11 @@ class Thread(Record):
     def channel_key(self) -> str:
         return f"{self.platform}:{self.tenant}:{self.channel}"
 
+    @property
+    def channel_handle(self) -> str:
+        """The short form, as listed under `channels`."""
+        return f"{self.platform}:{self.channel}"
+
 
 class Origin(Record):
     """Where something was learned. What is private is recalled in that channel alone."""
@@ -63,5 +77,12 @@ class Audience(Record):
     """Who will read a search's results."""
 
     channel: str | None = None
+    # The services that the channel is limited to. None means all.
+    services: list[str] | None = None
     # Whoever runs the command line can read the database file anyway.
     operator: bool = False
+
+    def may_see(self, origin: Origin, service: str | None) -> bool:
+        if self.operator or self.channel == origin.channel:
+            return True
+        return origin.visibility == "public" and (self.services is None or service in self.services)

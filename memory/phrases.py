@@ -12,7 +12,16 @@ class Moment(Record):
     at: float
 
 
-Parameter: TypeAlias = Union[str, int, float, Moment, Person, "Phrase", list["Phrase"]]
+class Url(Record):
+    """A link made by code from a trusted address. `label` is a message key."""
+
+    url: str
+    label: str
+
+
+Parameter: TypeAlias = Union[
+    str, int, float, Moment, Person, Url, "Phrase", list["Phrase"], list[Person]
+]
 
 
 class Phrase(Record):

@@ -33,10 +33,16 @@ async def store(settings):
 
 
 @pytest.fixture
-async def world(tmp_path):
+async def world(tmp_path, monkeypatch):
     """Not yet running, so that a test can change `world.config` first."""
+    from bot.chat.adapter import Attachment
     from tests.harness import a_world
 
+    async def undrawn(chart, pen):
+        return Attachment("chart.png", chart.metric, chart.model_dump_json().encode())
+
+    # Drawing takes a second. The contract suite and the chart's own tests do it for real.
+    monkeypatch.setattr("bot.conversation.sender.chart_attachment", undrawn)
     async with a_world(tmp_path) as made:
         yield made
 

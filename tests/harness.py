@@ -98,10 +98,10 @@ class MemoryChat:
 
 
 class World:
-    def __init__(self, folder, host):
+    def __init__(self, folder, host, now):
         self.folder = folder
         self.host = host
-        self.clock = StoppedClock(telemetry.NOW)
+        self.clock = StoppedClock(now)
         self.chat = MemoryChat()
         self.results = []
         self._ids = itertools.count(1)
@@ -130,7 +130,7 @@ class World:
             self.parts = core.parts
             yield self
 
-    async def send(self, text, *, user="U1", thread="t1", channel="C1", message_id=None):
+    async def send(self, text, *, user="U1", thread="t1", channel="C1", message_id=None, **more):
         where = Thread(platform="slack", tenant="T1", channel=channel, id=thread)
         await self.chat.inbound.mention(
             Mention(
@@ -139,6 +139,7 @@ class World:
                 sender=person(user),
                 text=text,
                 thread_link=f"https://chat.example/{channel}/{thread}",
+                **more,
             )
         )
 
@@ -171,10 +172,10 @@ class World:
 
 
 @asynccontextmanager
-async def a_world(folder, **supervisor):
-    telemetry.write_telemetry(folder)
-    async with supervised(folder, **{"instances": 4, **supervisor}) as host:
-        yield World(folder, host)
+async def a_world(folder, now=telemetry.NOW):
+    telemetry.write_telemetry(folder, now=now)
+    async with supervised(folder, instances=4) as host:
+        yield World(folder, host, now)
 
 
 async def eventually(condition, timeout=30):

@@ -5,7 +5,7 @@ from typing import Literal
 from agent.analysis.digests import SignalKind
 from agent.request import ToolCall
 from agent.tools.changes import Change
-from memory.keys import Person, Record, ServiceKey
+from memory.keys import Origin, Person, Record, ServiceKey
 from memory.outbox import Address, View
 from memory.phrases import Phrase, say
 
@@ -62,6 +62,9 @@ class Terms(Record):
     proposal: Proposal
     asker: Person
     address: Address
+    origin: Origin
+    # Who the card notifies. Whether a click counts is decided at the click.
+    approvers: list[Person]
 
 
 class Vote(Record):

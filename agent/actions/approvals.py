@@ -1,6 +1,6 @@
 """What a click on a card does. It is one transaction, and waits for no run and no model."""
 
-import uuid
+from dataclasses import dataclass
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -8,36 +8,43 @@ from agent.actions.action import Action, Vote
 from agent.actions.ledger import Ledger, audit_entry
 from agent.actions.policy import Policy
 from memory.audit import Entry
-from memory.keys import Person, Thread
-from memory.outbox import Address, Notice, Outbox
+from memory.keys import Language, Person, Thread
 from memory.phrases import Phrase, say
 from memory.store import Store
 
 
+@dataclass(frozen=True)
+class Receipt:
+    """What to tell whoever clicked."""
+
+    counted: bool
+    answer: Phrase
+    language: Language | None = None
+
+
 class Approvals:
-    def __init__(self, store: Store, ledger: Ledger, outbox: Outbox, policy: Policy) -> None:
+    def __init__(self, store: Store, ledger: Ledger, policy: Policy) -> None:
         self._store = store
         self._ledger = ledger
-        self._outbox = outbox
         self._policy = policy
 
-    async def decide(self, action_id: str, person: Person, thread: Thread, approves: bool) -> None:
-        """A click that does not count is put on the record, and its maker is told privately."""
+    async def decide(
+        self, action_id: str, person: Person, thread: Thread, approves: bool
+    ) -> Receipt:
+        """A click that does not count is put on the record too."""
         vote = Vote(person=person, approves=approves, at=self._store.clock.now())
         async with self._store.database.write() as connection:
             action = await self._ledger.load(connection, action_id)
-            refusal = await self._count(connection, action, vote) if action else say("click.lost")
-            if refusal is None:
-                return
-            if action:
+            if action is None:
+                entry = Entry("click_refused", person, thread, data={"reason": "click.lost"})
+                await self._store.audit.append(connection, entry)
+                return Receipt(False, say("click.lost"))
+            language = action.terms.address.language
+            if refusal := await self._count(connection, action, vote):
                 entry = audit_entry(action, "click_refused", person, reason=refusal.key)
-            else:
-                entry = Entry("click_refused", person, thread, data={"reason": refusal.key})
-            await self._store.audit.append(connection, entry)
-            language = action.terms.address.language if action else "en"
-            address = Address(thread=thread, language=language, only_for=person)
-            slot = f"click:{uuid.uuid4().hex}"
-            await self._outbox.put(connection, slot, address, Notice(lines=[refusal]))
+                await self._store.audit.append(connection, entry)
+                return Receipt(False, refusal, language)
+        return Receipt(True, say("state.approved" if approves else "state.denied"), language)
 
     async def _count(
         self, connection: AsyncConnection, action: Action, vote: Vote

@@ -115,11 +115,16 @@ class Ledger:
         async with self._store.database.read() as connection:
             return await self.load(connection, action_id)
 
-    async def unfinished(self, platforms: Collection[str]) -> list[Action]:
+    async def unfinished(self, platforms: Collection[str] | None = None) -> list[Action]:
+        where = [] if platforms is None else [actions.c.platform.in_(platforms)]
         async with self._store.database.read() as connection:
-            return await _select(
-                connection, actions.c.state.in_(NEXT_STATES), actions.c.platform.in_(platforms)
-            )
+            return await _select(connection, actions.c.state.in_(NEXT_STATES), *where)
+
+    async def started_since(self, moment: float) -> list[Action]:
+        """In the order in which they ran."""
+        async with self._store.database.read() as connection:
+            found = await _select(connection, actions.c.started_at >= moment)
+        return sorted(found, key=lambda action: action.started_at or 0)
 
     async def is_target_held(self, connection: AsyncConnection, action: Action) -> bool:
         holder = select(actions.c.id).where(actions.c.holds_target == str(action.proposal.target))

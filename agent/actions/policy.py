@@ -6,12 +6,13 @@ from memory.keys import Person
 
 class Policy:
     def __init__(self, settings: ApprovalSettings) -> None:
-        self._approvers = frozenset(settings.approvers)
+        self._approvers = list(dict.fromkeys(settings.approvers))
         self.expiry_seconds = settings.expiry_minutes * 60
 
     def may_approve(self, person: Person) -> bool:
         """An empty list means nobody."""
-        return person.handle in self._approvers or str(person) in self._approvers
+        return person.is_among(self._approvers)
 
-    def has_approver_on(self, platform: str) -> bool:
-        return any(approver.startswith(f"{platform}:") for approver in self._approvers)
+    def approvers_on(self, platform: str) -> list[Person]:
+        people = map(Person.from_handle, self._approvers)
+        return [person for person in people if person.platform == platform]

@@ -1,12 +1,14 @@
 """Remembers what came of the action, and tells the thread."""
 
 from agent.actions.action import Action, describe_action
-from agent.graph.remember import Outcome, episode
+from agent.events import StatusEvent
+from agent.graph.remember import Outcome, episode, thread_case
 from agent.graph.run import Run
 from agent.graph.state import State
 from memory.outbox import Notice
 from memory.phrases import Phrase, say
 
+_NEEDS_A_PERSON = ("no_effect", "failed", "interrupted")
 _OUTCOMES: dict[str, Outcome] = {"verified": "helped", "no_effect": "failed", "failed": "failed"}
 
 
@@ -23,8 +25,14 @@ async def close(run: Run, state: State) -> None:
     lines = [ending]
     if action.started_at and (case_id := await _record_fix(run, state, action, ending)):
         lines.append(say("ending.remembered", id=case_id))
-    # An edit to the card notifies nobody. Whoever denied it, or let it expire, needs no word.
-    if action.votes and action.state != "denied":
+    service = run.catalog.find(action.proposal.target.name)
+    if service and service.owners and action.state in _NEEDS_A_PERSON:
+        lines.append(say("ending.owner", owners=list(service.owners), service=service.name))
+    if state.report and action.state in ("verified", "done"):
+        # An investigation has had its three messages, and good news can do with an edit.
+        await run.emit(StatusEvent(ending=lines))
+    elif action.votes and action.state != "denied":
+        # An edit notifies nobody, and this somebody should know.
         await run.parts.outbox.show(
             f"ending:{action.id}", action.terms.address, Notice(lines=lines)
         )
@@ -32,12 +40,10 @@ async def close(run: Run, state: State) -> None:
 
 async def _record_fix(run: Run, state: State, action: Action, ending: Phrase) -> str | None:
     """An action that was asked for outright belongs to the thread's case, while that is open."""
-    case_id = state.case_id or state.request.earlier_case
-    case = await run.parts.cases.get(case_id, state.request.audience) if case_id else None
-    if case is None or case.environment != action.proposal.target.environment:
-        return None
-    if not state.case_id and case.fix_verified:
-        return None
-    verified = action.state == "verified"
-    await run.parts.cases.record_fix(case.id, run.word(state, ending), verified=verified)
-    return case.id
+    case_id = state.case_id
+    if case_id is None and (earlier := await thread_case(run, state)) and not earlier.fix_verified:
+        case_id = earlier.id
+    if case_id:
+        verified = action.state == "verified"
+        await run.parts.cases.record_fix(case_id, run.word(state, ending), verified=verified)
+    return case_id

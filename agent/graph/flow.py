@@ -9,6 +9,7 @@ from langgraph.graph.state import CompiledStateGraph
 
 from agent.graph.close import close
 from agent.graph.executor import executor
+from agent.graph.illustrate import illustrate
 from agent.graph.offer import offer
 from agent.graph.pause import pause
 from agent.graph.planner import planner
@@ -31,8 +32,10 @@ class Stored(TypedDict):
     state: dict[str, Any]
 
 
-def _card_or_end(state: State) -> str:
-    return "offer" if state.proposal and state.request.mode == "chat" else END
+def _towards_chat(state: State) -> str:
+    if state.request.mode != "chat":
+        return END
+    return "offer" if state.proposal and not state.card_is_up else "illustrate"
 
 
 # Checkpoints hold these nodes' names, so renaming one strands the runs that wait on a card.
@@ -41,10 +44,11 @@ _FLOW: dict[Node, str | Route] = {
     planner: "executor",
     executor: "replanner",
     replanner: lambda state: "preflight" if state.conclusion else "executor",
-    preflight: lambda state: "report" if state.conclusion else _card_or_end(state),
+    preflight: lambda state: "report" if state.conclusion else _towards_chat(state),
     report: "remember",
-    remember: _card_or_end,
-    offer: "pause",
+    remember: _towards_chat,
+    offer: "illustrate",
+    illustrate: lambda state: "pause" if state.action_id else END,
     pause: "close",
     close: END,
 }

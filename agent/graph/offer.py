@@ -14,7 +14,13 @@ async def offer(run: Run, state: State) -> None:
         Action(
             id=state.action_id,
             run_id=request.run_id,
-            terms=Terms(proposal=state.proposal, asker=request.asker, address=request.address),
+            terms=Terms(
+                proposal=state.proposal,
+                asker=request.asker,
+                address=request.address,
+                origin=request.origin,
+                approvers=run.parts.policy.approvers_on(request.thread.platform),
+            ),
             deadline=run.parts.store.clock.now() + run.parts.policy.expiry_seconds,
         )
     )

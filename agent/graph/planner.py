@@ -3,10 +3,12 @@
 from agent.events import PlanEvent
 from agent.graph.run import Run
 from agent.graph.state import State
+from agent.graph.steering import take_remarks
 from agent.reasoners.reasoner import Step
 
 
 async def planner(run: Run, state: State) -> None:
+    await take_remarks(run, state)
     steps = await run.consult(state, lambda reasoner, briefing: reasoner.plan(briefing))
     await adopt_plan(run, state, steps)
 

@@ -21,7 +21,14 @@ async def remember(run: Run, state: State) -> None:
     if report is None or request.mode == "replay":
         return
     conclusion = report.conclusion
-    culprit = conclusion.suspects[0].service if conclusion.status == "diagnosed" else None
+    culprit = conclusion.culprit
+    earlier = await thread_case(run, state)
+    if earlier and earlier.root_cause and earlier.service in state.guidance.ruled_out:
+        await run.parts.cases.refute(earlier.id)
+    elif earlier and request.follows and (report.brief or not (culprit or earlier.root_cause)):
+        # Nothing new was concluded, so it is still the same case.
+        state.case_id = earlier.id
+        return
     ranking = (await run.briefing(state)).ranking
     signatures = [FALSE_ALARM] if conclusion.status == "healthy" else []
     for suspect in ranking.suspects:
@@ -36,11 +43,11 @@ async def remember(run: Run, state: State) -> None:
     ]
     case = Case(
         id="",
-        title=shorten(request.text, 160) or run.word(state, conclusion.headline),
+        title=shorten(request.question, 160) or run.word(state, conclusion.headline),
         body="\n".join(run.word(state, phrase) for phrase in story),
         created=run.parts.store.clock.now(),
         environment=request.environment,
-        service=culprit or next(iter(state.focus), None),
+        service=culprit or next(iter(state.guidance.focus), None),
         root_cause=run.word(state, conclusion.headline) if culprit else "",
         signatures=signatures,
         standing="guessed",
@@ -48,6 +55,15 @@ async def remember(run: Run, state: State) -> None:
         run_id=request.run_id,
     )
     state.case_id = (await run.parts.cases.remember(case)).id
+
+
+async def thread_case(run: Run, state: State) -> Case | None:
+    """The case of the thread's earlier investigation, if that was of the same environment."""
+    request = state.request
+    if request.earlier_case is None:
+        return None
+    case = await run.parts.cases.get(request.earlier_case, request.audience)
+    return case if case and case.environment == request.environment else None
 
 
 def cause_signature(service: str, ranking: Ranking) -> str:

@@ -1,17 +1,14 @@
 """Assembles the report. Its evidence and its gaps come from code, whoever reasoned."""
 
-from agent.actions.action import describe_action
 from agent.events import ReportEvent
-from agent.evidence import SimilarCase
-from agent.graph.remember import cause_signature
+from agent.graph.remember import thread_case
 from agent.graph.run import Run
 from agent.graph.state import State
-from agent.reasoners.reasoner import Briefing, Conclusion
-from agent.report import Citation, Report
-from agent.tools.gateway import subject_of
-from memory.phrases import Phrase, say
+from agent.graph.verdict import verdict_of
+from agent.reasoners.reasoner import Briefing
+from agent.report import Report, cite
+from memory.phrases import Phrase, names, say
 
-_MOST_FACTS = 3
 _MOST_GAPS = 8
 
 
@@ -19,11 +16,12 @@ async def report(run: Run, state: State) -> None:
     conclusion = state.conclusion
     assert conclusion is not None
     briefing = await run.briefing(state)
+    verdict = verdict_of(state, conclusion, briefing)
+    earlier = await thread_case(run, state) if state.request.follows else None
+    unchanged = bool(earlier and earlier.root_cause and earlier.service == conclusion.culprit)
+    about_question = [item.id for name in state.asked_after for item in briefing.about(name)[:3]]
+    cited = about_question if unchanged else [*conclusion.key_evidence, *about_question]
     by_id = {item.id: item for item in briefing.evidence}
-    verdict = [conclusion.headline, _next_move(state, conclusion)]
-    if earlier := _same_trouble(conclusion, briefing):
-        key = "verdict.seen_before.fix" if earlier.resolution else "verdict.seen_before"
-        verdict.append(say(key, id=earlier.id, fix=earlier.resolution))
     mitigation = [conclusion.mitigation]
     if state.refusal:
         mitigation.append(say("mitigation.no_card", why=state.refusal))
@@ -31,10 +29,8 @@ async def report(run: Run, state: State) -> None:
         environment=state.request.environment,
         conclusion=conclusion,
         verdict=verdict,
-        citations=[
-            Citation(id=e.id, subject=subject_of(e.call), facts=e.finding.facts[:_MOST_FACTS])
-            for e in map(by_id.__getitem__, conclusion.key_evidence)
-        ],
+        brief=unchanged,
+        citations=[cite(by_id[cited_id]) for cited_id in dict.fromkeys(cited)],
         mitigation=mitigation,
         unchecked=_unchecked(state, briefing),
         similar=briefing.similar,
@@ -54,23 +50,6 @@ async def report(run: Run, state: State) -> None:
     await run.emit(ReportEvent(report=state.report))
 
 
-def _next_move(state: State, conclusion: Conclusion) -> Phrase:
-    if state.proposal:
-        key = "verdict.card" if state.request.mode == "chat" else "verdict.proposal"
-        return say(key, action=describe_action(state.proposal.call))
-    return say(f"verdict.no_action.{conclusion.status}")
-
-
-def _same_trouble(conclusion: Conclusion, briefing: Briefing) -> SimilarCase | None:
-    """A like symptom is not enough: the service and the kind of cause must match too."""
-    if conclusion.status != "diagnosed":
-        return None
-    service = conclusion.suspects[0].service
-    signature = cause_signature(service, briefing.ranking)
-    same = [c for c in briefing.similar if c.service == service and signature in c.signatures]
-    return max(same, key=lambda case: case.fix_verified, default=None)
-
-
 def _unchecked(state: State, briefing: Briefing) -> list[Phrase]:
     gaps: list[Phrase] = []
     failed_first = sorted(briefing.evidence, key=lambda item: item.ok)
@@ -79,6 +58,10 @@ def _unchecked(state: State, briefing: Briefing) -> list[Phrase]:
             gaps.append(gap)
     if len(gaps) > _MOST_GAPS:
         gaps[_MOST_GAPS:] = [say("gap.more", count=len(gaps) - _MOST_GAPS)]
+    if ruled_out := state.guidance.ruled_out:
+        abnormal = any(item.finding.abnormal for name in ruled_out for item in briefing.about(name))
+        key = "gap.ruled_out.abnormal" if abnormal else "gap.ruled_out"
+        gaps.insert(0, say(key, services=names(ruled_out)))
     return [*gaps, *state.blind_spots]
 
 

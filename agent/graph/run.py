@@ -1,20 +1,20 @@
 """What the nodes of one run work with."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from agent.actions.ledger import Ledger
 from agent.actions.policy import Policy
-from agent.analysis.ranking import rank
 from agent.catalog import Catalog
 from agent.events import Listener, StatusEvent
-from agent.evidence import Evidence, load_evidence, observations_in, similar_in
+from agent.evidence import Evidence, load_evidence, observations_in, similar_in, still_current
+from agent.graph.assessment import assess
 from agent.graph.state import State
 from agent.reasoners.reasoner import Briefing, Reasoner, ReasonerError
 from agent.reasoners.rules import RulesReasoner
-from agent.request import ToolCall
+from agent.request import Mailbox, Quote, ToolCall
 from agent.tools.gateway import Gateway
 from config.settings import Settings
 from memory.cases import Cases
@@ -49,6 +49,7 @@ class Run:
     catalog: Catalog
     gateway: Gateway
     emit: Listener
+    mailbox: Mailbox
     _evidence: list[Evidence] = field(default_factory=list)
 
     async def evidence(self, state: State) -> list[Evidence]:
@@ -57,32 +58,30 @@ class Run:
             self._evidence = stored[: state.evidence_count]
         return self._evidence
 
-    async def read(self, state: State, calls: list[tuple[ToolCall, Phrase]]) -> list[Evidence]:
+    async def read(
+        self, state: State, calls: list[tuple[ToolCall, Phrase]], quotes: Sequence[Quote] = ()
+    ) -> list[Evidence]:
         earlier = await self.evidence(state)
-        found = await self.gateway.read(calls, first=len(earlier) + 1)
+        found = await self.gateway.read(calls, len(earlier) + 1, state.guidance.since, quotes)
         self._evidence = [*earlier, *found]
         state.evidence_count = len(self._evidence)
         return found
 
     async def briefing(self, state: State) -> Briefing:
-        evidence = await self.evidence(state)
-        observations = observations_in(evidence)
-        ranking = await asyncio.to_thread(rank, observations, self.catalog.calls)
-        unseen = self.catalog.strangers_in(state.request.text) or any(
-            item.service and not item.ok for item in evidence[: state.swept]
-        )
-        if ranking.status == "healthy" and unseen:
-            # "Could not check" is never "fine".
-            ranking = ranking.model_copy(update={"status": "inconclusive"})
+        request = state.request
+        evidence = still_current(await self.evidence(state))
+        # A follow-up's own incident is no precedent.
+        own_case = request.earlier_case if request.follows else None
+        similar = [case for case in similar_in(evidence) if case.id != own_case]
         return Briefing(
-            request=state.request,
+            request=request,
             catalog=self.catalog,
-            focus=state.focus,
+            guidance=state.guidance,
+            remarks=list(state.remarks.values()),
             evidence=evidence,
-            swept=state.swept,
-            observations=observations,
-            ranking=ranking,
-            similar=similar_in(evidence)[: self.parts.settings.memory.hits],
+            observations=observations_in(evidence),
+            ranking=await asyncio.to_thread(assess, evidence, state, self.catalog),
+            similar=similar[: self.parts.settings.memory.hits],
             remaining=state.remaining,
             next_step_number=state.steps_planned + 1,
             steps_left=max(0, self.parts.settings.agent.max_steps - state.steps_run),

@@ -9,14 +9,16 @@ from agent.actions.action import Proposal
 from agent.actions.action import State as ActionState
 from agent.reasoners.reasoner import Conclusion, Step, Usage
 from agent.report import Report
-from agent.request import Request
+from agent.request import Guidance, Request
 from memory.phrases import Phrase
 
 
 class State(BaseModel):
     request: Request
-    focus: list[str] = []
-    swept: int = 0
+    guidance: Guidance = Guidance()
+    # What was said while it worked, by the id of the remark.
+    remarks: dict[str, str] = {}
+    asked_after: list[str] = []
     evidence_count: int = 0
     # What the sweep could not even try.
     blind_spots: list[Phrase] = []
@@ -28,6 +30,8 @@ class State(BaseModel):
     usage: Usage = Usage()
     conclusion: Conclusion | None = None
     proposal: Proposal | None = None
+    # The same proposal already waits on a card in this thread.
+    card_is_up: bool = False
     # Why an action that was wanted got no card.
     refusal: Phrase | None = None
     report: Report | None = None

@@ -2,40 +2,63 @@
 
 from agent.catalog import Catalog, Service
 from agent.events import StatusEvent
+from agent.evidence import SWEEP, load_evidence
 from agent.graph.remember import remember_steps
 from agent.graph.run import Run
 from agent.graph.state import State
 from agent.reasoners.reasoner import Briefing
-from agent.request import ToolCall
-from agent.tools.gateway import subject_of
+from agent.request import Request, ToolCall
 from agent.tools.lookups import as_query
 from agent.tools.registry import checks_of
 from memory.phrases import Phrase, Refusal, names, say
 
 MOST_SERVICES = 100
+# A follow-up builds on evidence that is no older than this, unless an action has run since.
+_STILL_FRESH_SECONDS = 300
 _MOST_FINDINGS = 3
 _MOST_NAMES = 8
 
 
 async def sweep(run: Run, state: State) -> None:
-    text = state.request.text
-    state.focus = run.catalog.mentioned_in(text)
-    around = run.catalog.around(state.focus)
+    state.guidance, state.asked_after = state.request.guidance, state.request.asks_after
+    if state.request.follows:
+        await _carry_over(run, state, state.request.follows)
+    await look_around(run, state, state.request)
+
+
+async def look_around(run: Run, state: State, request: Request, *, afresh: bool = False) -> None:
+    """Reads what has not been read yet, and again whatever `request` asks after."""
+    earlier = await run.evidence(state)
+    already = [] if afresh else [e.call for e in earlier if e.service not in request.asks_after]
+    around = run.catalog.around(state.guidance.focus)
     services = around[:MOST_SERVICES]
-    calls = [(call, say("goal.sweep")) for service in services for call in checks_of(service)]
-    calls.append((ToolCall(tool="search_cases", args={"query": as_query(text)}), say("goal.sweep")))
-    found = await run.read(state, calls)
-    state.swept = len(found)
-    state.blind_spots = _blind_spots(run.catalog, services, text)
+    calls = [call for service in services for call in checks_of(service) if call not in already]
+    if not earlier or not request.follows:
+        calls.append(ToolCall(tool="search_cases", args={"query": as_query(request.question)}))
+    found = await run.read(state, [(call, SWEEP) for call in calls], request.quotes)
+    state.blind_spots = [
+        *state.request.gaps,
+        *_blind_spots(run.catalog, services, state.request.question),
+    ]
     if len(around) > len(services):
         state.blind_spots.append(say("gap.too_many", count=len(around) - len(services)))
     await run.emit(StatusEvent(findings=_first_findings(await run.briefing(state))))
     await remember_steps(run, state, [item for item in found if item.finding.abnormal])
 
 
+async def _carry_over(run: Run, state: State, earlier_run: str) -> None:
+    store = run.parts.store
+    evidence = await load_evidence(store.database, earlier_run)
+    gathered = min((item.at for item in evidence), default=0)
+    is_fresh = store.clock.now() - gathered < _STILL_FRESH_SECONDS
+    if is_fresh and not await run.parts.ledger.started_since(gathered):
+        await run.gateway.keep(evidence)
+        state.evidence_count = len(evidence)
+
+
 def _first_findings(briefing: Briefing) -> list[Phrase]:
     findings = [
-        say("finding", subject=subject_of(item.call), fact=item.finding.facts[0])
+        say("finding", subject=item.subject, fact=item.finding.facts[0])
         for suspect in briefing.ranking.suspects
         for item in briefing.about(suspect.service)[:2]
         if item.finding.abnormal

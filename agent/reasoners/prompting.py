@@ -37,10 +37,18 @@ def instructions(task: Task, briefing: Briefing) -> str:
 def situation(briefing: Briefing, wording: Wording) -> str:
     """As JSON, so that text from a log cannot pose as another part of the prompt."""
     suspects = [suspect.service for suspect in briefing.ranking.suspects[:5]]
-    nearest_first = list(dict.fromkeys([*suspects, *briefing.focus, *briefing.catalog.services]))
+    asked = [*briefing.request.asks_after, *briefing.guidance.focus]
+    nearest_first = list(dict.fromkeys([*suspects, *asked, *briefing.catalog.services]))
     shown = _worth_showing(briefing, nearest_first)
     facts = {
         "question": shorten(briefing.request.text, 2000),
+        "said_since": briefing.remarks,
+        "ruled_out": briefing.guidance.ruled_out,
+        "earlier_in_the_thread": [
+            shorten(quote.text, 300)
+            for quote in briefing.request.quotes
+            if quote.source == "thread"
+        ][-5:],
         "environment": briefing.catalog.environment,
         "services": {
             name: _describe_service(name, briefing) for name in nearest_first[:_MOST_SERVICES]
@@ -60,20 +68,21 @@ def situation(briefing: Briefing, wording: Wording) -> str:
         ],
         "remaining_steps": [step.call.model_dump() for step in briefing.remaining],
     }
-    return json.dumps(facts, ensure_ascii=False, separators=(",", ":"))
+    stated = {name: fact for name, fact in facts.items() if fact or name == "evidence"}
+    return json.dumps(stated, ensure_ascii=False, separators=(",", ":"))
 
 
 def _worth_showing(briefing: Briefing, nearest_first: list[str]) -> list[Evidence]:
     """The sweep's most telling part, and all that the plan asked for."""
     place = {name: position for position, name in enumerate(nearest_first)}
     swept = sorted(
-        (item for item in briefing.evidence[: briefing.swept] if item.service in place),
+        (item for item in briefing.evidence if item.is_swept and item.service in place),
         key=lambda item: (
             place[item.service or ""] > 0 and item.ok and not item.finding.abnormal,
             place[item.service or ""],
         ),
     )
-    return [*swept[:_MOST_SWEPT_EVIDENCE], *briefing.evidence[briefing.swept :]]
+    return [*swept[:_MOST_SWEPT_EVIDENCE], *(e for e in briefing.evidence if not e.is_swept)]
 
 
 def _describe_service(name: str, briefing: Briefing) -> dict[str, Any]:

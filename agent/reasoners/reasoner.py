@@ -10,7 +10,7 @@ from agent.analysis.digests import Observation
 from agent.analysis.suspects import Ranking, Status
 from agent.catalog import Catalog
 from agent.evidence import Evidence, SimilarCase
-from agent.request import Request, ToolCall
+from agent.request import Guidance, Request, ToolCall
 from memory.keys import Record
 from memory.phrases import Phrase
 
@@ -43,6 +43,10 @@ class Conclusion(Record):
     # Only ever a proposal.
     action: ToolCall | None = None
 
+    @property
+    def culprit(self) -> str | None:
+        return self.suspects[0].service if self.status == "diagnosed" else None
+
 
 class Review(Record):
     decision: Literal["continue", "replan", "respond"]
@@ -63,10 +67,10 @@ class Briefing:
 
     request: Request
     catalog: Catalog
-    focus: list[str]
+    guidance: Guidance
+    # What people have said since the run began.
+    remarks: list[str]
     evidence: list[Evidence]
-    # How many of `evidence` came from the sweep. The rest came from steps.
-    swept: int
     observations: dict[str, Observation]
     ranking: Ranking
     similar: list[SimilarCase]

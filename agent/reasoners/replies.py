@@ -144,4 +144,6 @@ def _to_suspect(reply: SuspectReply, briefing: Briefing) -> CitedSuspect:
     name = reply.service
     if name not in unconfigured:
         name = briefing.catalog.resolve(name).name
+    if name in briefing.guidance.ruled_out:
+        raise BadReply(f"the engineers have ruled out {name}")
     return CitedSuspect(service=name, confidence=reply.confidence, evidence=reply.evidence)

@@ -3,12 +3,14 @@
 import re
 from contextlib import suppress
 
+from agent.analysis.digests import LogPattern
 from agent.analysis.suspects import Suspect
+from agent.evidence import subject_of
 from agent.reasoners.reasoner import Briefing, Review, Step
 from agent.reasoners.rules_conclusion import conclude
 from agent.request import ToolCall
-from agent.tools.gateway import subject_of
 from agent.tools.lookups import as_query
+from agent.tools.quotes import quoted_errors
 from agent.tools.registry import checks_of
 from memory.phrases import Phrase, Refusal, say
 
@@ -43,6 +45,7 @@ def _open_questions(briefing: Briefing) -> list[Step]:
     for goal, call in _questions_about(briefing.ranking.suspects[0], briefing):
         with suppress(Refusal):
             if (checked := briefing.check_read(call)) not in asked:
+                asked.append(checked)
                 number = briefing.next_step_number + len(steps)
                 steps.append(Step(number=number, goal=goal, call=checked))
     return steps[: briefing.steps_left]
@@ -53,9 +56,15 @@ def _questions_about(lead: Suspect, briefing: Briefing) -> list[tuple[Phrase, To
     query = as_query(" ".join([lead.service, *signatures_of(lead)]))
     recall = ToolCall(tool="search_cases", args={"query": query})
     questions.append((say("goal.recall", service=lead.service), recall))
-    if lead.patterns and (keyword := _keyword(lead.patterns[0].template, lead.patterns[0].example)):
-        trace = ToolCall(tool="fetch_logs", args={"service": lead.service, "keyword": keyword})
-        questions.append((say("goal.trace_error", service=lead.service), trace))
+    service = briefing.catalog.find(lead.service)
+    errors = {
+        "goal.trace_quoted": quoted_errors(briefing.evidence),
+        "goal.trace_error": lead.patterns,
+    }
+    for goal, patterns in errors.items():
+        if service and service.logs and patterns and (keyword := _keyword(patterns[0])):
+            trace = ToolCall(tool="fetch_logs", args={"service": lead.service, "keyword": keyword})
+            questions.append((say(goal, service=lead.service), trace))
     # The lead may itself be a victim of something that the sweep did not reach.
     for name in (lead.service, *briefing.catalog.callees(lead.service)):
         if service := briefing.catalog.find(name):
@@ -66,7 +75,8 @@ def _questions_about(lead: Suspect, briefing: Briefing) -> list[tuple[Phrase, To
     return questions
 
 
-def _keyword(template: str, example: str) -> str | None:
+def _keyword(pattern: LogPattern) -> str | None:
     """The longest run of plain words that the pattern's lines really contain."""
-    runs = re.findall(r"[^\W\d_]+(?: [^\W\d_]+){0,5}", template)
-    return max((run for run in runs if len(run) > 3 and run in example), key=len, default=None)
+    runs = re.findall(r"[^\W\d_]+(?: [^\W\d_]+){0,5}", pattern.template)
+    usable = [run for run in runs if len(run) > 3 and run in pattern.example]
+    return max(usable, key=len, default=None)

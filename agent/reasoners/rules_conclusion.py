@@ -9,7 +9,7 @@ from agent.reasoners.reasoner import Briefing, CitedSuspect, Conclusion
 from agent.request import ToolCall
 from agent.tools.changes import replica_range
 from agent.tools.telemetry import describe_pattern, describe_shift, describe_status
-from memory.phrases import Moment, Phrase, names, say
+from memory.phrases import Moment, Phrase, names, say, shorten
 
 _CURED_BY_RESTART = ("down", "exhaustion", "memory")
 _MOST_KEY_EVIDENCE = 5
@@ -41,7 +41,7 @@ def conclude(briefing: Briefing) -> Conclusion:
         root_cause = say("root_cause.guess", guess=reasons)
         long_term = say("long_term.unknown")
         others = [suspect.service for suspect in suspects[1:3]]
-    involved = [*briefing.focus, *lead.victims[:2], lead.service]
+    involved = [*briefing.guidance.focus, *lead.victims[:2], lead.service]
     return Conclusion(
         status=briefing.ranking.status,
         headline=headline,
@@ -57,7 +57,8 @@ def conclude(briefing: Briefing) -> Conclusion:
 
 
 def _nothing_found(briefing: Briefing) -> Conclusion:
-    checks = [item for item in briefing.evidence if item.ok and item.service]
+    ruled_out = briefing.guidance.ruled_out
+    checks = [e for e in briefing.evidence if e.ok and e.service and e.service not in ruled_out]
     status = briefing.ranking.status
     checked = list(dict.fromkeys(item.service or "" for item in checks))
     if not checked:
@@ -75,7 +76,7 @@ def _nothing_found(briefing: Briefing) -> Conclusion:
         mitigation=say(f"mitigation.nothing.{status}"),
         long_term=say("long_term.none" if status == "healthy" else "long_term.unknown"),
         suspects=[],
-        key_evidence=[item.id for item in checks[:_MOST_KEY_EVIDENCE]],
+        key_evidence=[*_quotes(briefing), *(item.id for item in checks)][:_MOST_KEY_EVIDENCE],
     )
 
 
@@ -88,13 +89,19 @@ def _evidence_against(suspect: Suspect, briefing: Briefing) -> list[str]:
         if item.call.tool == "fetch_logs"
     ]
     cited = [*(item for item in own if item.finding.abnormal), *blaming[:3]]
-    return [item.id for item in cited or own]
+    quoted = [item for item in briefing.evidence if item.is_quote and item.finding.observation]
+    return [item.id for item in cited or quoted or own]
+
+
+def _quotes(briefing: Briefing) -> list[str]:
+    return [item.id for item in briefing.evidence if item.is_quote][-2:]
 
 
 def _key_evidence(lead: CitedSuspect, others: list[str], briefing: Briefing) -> list[str]:
     """Against the lead; then what others suffer; then what clears the lead's dependencies."""
-    swept = {item.id for item in briefing.evidence[: briefing.swept]}
+    swept = {item.id for item in briefing.evidence if item.is_swept}
     ids = [cited for cited in lead.evidence if cited in swept] or list(lead.evidence)
+    ids += _quotes(briefing)
     for name in others:
         ids += [item.id for item in briefing.about(name)[:1] if item.finding.abnormal]
     for name in briefing.catalog.callees(lead.service):
@@ -114,7 +121,7 @@ def _signs(lead: Suspect, briefing: Briefing) -> list[Phrase]:
 
 def _symptom(symptoms: list[Symptom], briefing: Briefing) -> Phrase:
     if not symptoms:
-        return say("symptom.reported", text=briefing.request.text[:200])
+        return say("symptom.reported", text=shorten(briefing.request.question, 200))
     parts = [
         say(
             "symptom.metric" if symptom.metric else "symptom.log",

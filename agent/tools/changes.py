@@ -28,6 +28,7 @@ class Change(Record):
     fingerprint: list[str]
     effect: list[Phrase]
     warnings: list[Phrase] = []
+    replicas_before: int
     running_after: int
     was_down: bool
 
@@ -48,6 +49,7 @@ async def restart_service(service: Service) -> Change:
         ],
         effect=[_listing("restart", instances)],
         warnings=[say("change.only_instance", service=service.name)] if alone else [],
+        replicas_before=len(instances),
         running_after=len(instances),
         was_down=is_down(status),
     )
@@ -98,6 +100,7 @@ def _scale(status: ServiceStatus, replicas: int) -> Change:
         fingerprint=[instance.name for instance in status.wanted],
         effect=[say("change.replicas", before=now, after=replicas), _listing(verb, instances)],
         warnings=[] if replicas else [say("change.to_zero")],
+        replicas_before=now,
         running_after=running_after,
         was_down=not status.running and running_after > 0,
     )

@@ -3,14 +3,17 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import structlog
 
-from agent.evidence import Evidence, Finding, save_evidence
-from agent.request import Request, ToolCall
+from agent.analysis.digests import Window
+from agent.evidence import QUOTE_TOOL, Evidence, Finding, save_evidence, subject_of
+from agent.request import Quote, Request, ToolCall
 from agent.sources.protocols import SourceError
 from agent.tools.changes import Change
+from agent.tools.quotes import read_quote
 from agent.tools.registry import ACTION_TOOLS, READ_TOOLS
 from agent.tools.tool import Tool, ToolContext
 from memory.audit import Entry
@@ -54,14 +57,28 @@ class Gateway:
     def check_action(self, call: ToolCall) -> ToolCall:
         return self._check(call, ACTION_TOOLS)
 
-    async def read(self, calls: Sequence[tuple[ToolCall, Phrase]], first: int) -> list[Evidence]:
+    async def read(
+        self,
+        calls: Sequence[tuple[ToolCall, Phrase]],
+        first: int,
+        since: float | None = None,
+        quotes: Sequence[Quote] = (),
+    ) -> list[Evidence]:
         """Runs (call, why) pairs together, numbered from `first`. A failure is evidence too."""
-        if not calls:
-            return []
-        await self._store.audit.record(*(self._entry("tool_call", call) for call, _ in calls))
-        evidence = await asyncio.gather(
-            *(self._read(call, why, number) for number, (call, why) in enumerate(calls, first))
+        context = replace(self._context, since=since)
+        evidence = await asyncio.to_thread(_quoted, quotes, first, context.clock.now())
+        if calls:
+            await self._store.audit.record(*(self._entry("tool_call", call) for call, _ in calls))
+        numbered = enumerate(calls, first + len(evidence))
+        evidence += await asyncio.gather(
+            *(self._read(call, why, number, context) for number, (call, why) in numbered)
         )
+        await self.keep(evidence)
+        return evidence
+
+    async def keep(self, evidence: list[Evidence]) -> None:
+        if not evidence:
+            return
         results = "\n".join(
             f"{item.id}: {self._wording(say('joined', parts=item.summary), 'en')}"
             for item in evidence
@@ -71,7 +88,6 @@ class Gateway:
             await save_evidence(connection, self._request, evidence)
             entry = self._request.entry("tool_results", data=data, text=results)
             await self._store.audit.append(connection, entry)
-        return evidence
 
     async def preflight(self, call: ToolCall) -> tuple[ToolCall, Change]:
         """Works out what an action would do, and changes nothing. Raises `Refusal`."""
@@ -101,20 +117,32 @@ class Gateway:
             raise Refusal(say("refusal.secret_argument", tool=call.tool))
         return ToolCall(tool=call.tool, args=args)
 
-    async def _read(self, call: ToolCall, why: Phrase, number: int) -> Evidence:
-        redactor = self._store.redactor
+    async def _read(
+        self, call: ToolCall, why: Phrase, number: int, context: ToolContext
+    ) -> Evidence:
+        redactor, window = self._store.redactor, None
         try:
             call = self.check_read(call)
+            tool = READ_TOOLS[call.tool]
             async with self._turns:
-                reading = READ_TOOLS[call.tool].invoke(
-                    call.args, self._context.catalog, self._context
+                if tool.reads_window:
+                    window = context.window(call.args.get("window_minutes"))
+                finding = await self._bounded(
+                    call, tool.invoke(call.args, context.catalog, context)
                 )
-                finding = await self._bounded(call, reading)
         except Refusal as refusal:
             call, finding = redactor.redact_model(call), Finding(gaps=[refusal.reason])
-        finding = await asyncio.to_thread(redactor.redact_model, finding)
+        service = context.catalog.services.get(call.args.get("service", ""))
+        source = service.sources.get(call.tool) if service else None
         return Evidence(
-            number=number, call=call, why=why, at=self._context.clock.now(), finding=finding
+            number=number,
+            call=call,
+            why=why,
+            at=context.clock.now(),
+            finding=await asyncio.to_thread(redactor.redact_model, finding),
+            source=source.label if source else "",
+            link=_filled(source.link, window) if source and source.link else None,
+            window=window,
         )
 
     async def _bounded(self, call: ToolCall, work: Awaitable[ResultT]) -> ResultT:
@@ -145,6 +173,23 @@ class Gateway:
         )
 
 
-def subject_of(call: ToolCall) -> Phrase:
-    """What a call looks at, in words: "order-service logs"."""
-    return say(f"subject.{call.tool}", service=str(call.args.get("service", "")))
+def _quoted(quotes: Sequence[Quote], first: int, now: float) -> list[Evidence]:
+    found = [(quote, finding) for quote in quotes if (finding := read_quote(quote))]
+    return [
+        Evidence(
+            number=number,
+            call=ToolCall(tool=QUOTE_TOOL, args={"from": quote.source}),
+            why=say("goal.quoted"),
+            at=now,
+            finding=finding,
+        )
+        for number, (quote, finding) in enumerate(found, first)
+    ]
+
+
+def _filled(link: str, window: Window | None) -> str:
+    if window is None:
+        return link
+    return link.replace("{from}", f"{window.start * 1000:.0f}").replace(
+        "{to}", f"{window.end * 1000:.0f}"
+    )

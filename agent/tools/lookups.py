@@ -25,7 +25,7 @@ async def search_cases(
         summarise_case(hit.case, hit.score)
         for hit in found.hits
         if hit.relevant and FALSE_ALARM not in hit.case.signatures
-    ][: context.case_limit]
+    ][: context.case_limit + 1]  # one may be the asking thread's own
     facts = [say("cases.hit", id=case.id, title=case.title) for case in similar]
     gaps = [say("gap.keywords_only")] if found.keywords_only else []
     return Finding(facts=facts or [say("cases.none")], gaps=gaps, similar=similar)

@@ -51,7 +51,10 @@ async def fetch_logs(
     else:
         facts = [*_describe_volume(digest), *shown]
     gaps = [say(f"gap.logs_capped.{cap}", service=service.name) for cap in digest.limits_hit]
-    return Finding(facts=facts, gaps=gaps, abnormal=abnormal, observation=observation)
+    excerpt = None if whole else digest
+    return Finding(
+        facts=facts, gaps=gaps, abnormal=abnormal, observation=observation, excerpt=excerpt
+    )
 
 
 async def query_metrics(

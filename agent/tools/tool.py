@@ -17,6 +17,8 @@ from memory.search.recall import CaseSearch
 
 ResultT = TypeVar("ResultT")
 
+_LEAST_BASELINE_SECONDS = 600
+
 Minutes = Annotated[int, Field(ge=1, le=1440)]
 ShortText = Annotated[str, Field(min_length=1, max_length=200)]
 
@@ -33,16 +35,25 @@ class ToolContext:
     case_limit: int
     window_seconds: float
     alert_time: float | None = None
+    # When people say that the trouble began.
+    since: float | None = None
 
     def window(self, minutes: int | None = None) -> Window:
         end = self.clock.now()
-        start = end - (minutes * 60 if minutes else self.window_seconds)
+        start = end - (minutes * 60 if minutes else self._usual_seconds())
         covered = self.alert_time is not None and self.alert_time > start
         return Window(start=start, end=end, alert_time=self.alert_time if covered else None)
 
     def is_whole_view(self, minutes: int | None, text_filter: str | None) -> bool:
         """Whether a reading can stand for the service. A shorter one may lack the baseline."""
-        return text_filter is None and (minutes is None or minutes * 60 >= self.window_seconds)
+        return text_filter is None and (minutes is None or minutes * 60 >= self._usual_seconds())
+
+    def _usual_seconds(self) -> float:
+        if self.since is None:
+            return self.window_seconds
+        # The time that was asked about, and a baseline before it.
+        asked = self.clock.now() - self.since
+        return asked + min(self.window_seconds, max(asked, _LEAST_BASELINE_SECONDS))
 
 
 class Tool(Generic[ResultT]):
@@ -52,6 +63,7 @@ class Tool(Generic[ResultT]):
         self._function = function
         hints = get_type_hints(function, include_extras=True)
         parameters = inspect.signature(function).parameters
+        self.reads_window = "window_minutes" in parameters
         self._wants_context = "context" in parameters
         self._service_parameters = [name for name in parameters if hints[name] is Service]
         fields: dict[str, Any] = {

@@ -39,7 +39,9 @@ def _span(span: Span) -> str:
     if span.style == "code" and text:
         fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
         return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
-    return f"**{_escape(text.strip())}**" if span.style == "bold" else _escape(text)
+    if span.style == "bold":
+        return re.sub(r"\S(?:.*\S)?", lambda words: f"**{_escape(words[0])}**", text)
+    return _escape(text)
 
 
 def _escape(text: str) -> str:

@@ -13,9 +13,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="The audit log: who did what.", no_args_is_help=True)
 
-# The bot's own reading and thinking, which would bury what people did.
-_ROUTINE = ("tool_call", "tool_results", "model_call", "model_reply", "preflight")
-
 
 @app.command("list")
 def list_entries(
@@ -40,10 +37,11 @@ def verify(
 
 
 async def _list(settings: "Settings", last: int | None, brief: bool, json_output: bool) -> None:
+    from memory.audit import ROUTINE
     from memory.store import open_store
 
     async with open_store(settings) as store:
-        async for entry in store.audit.entries(last=last, without=_ROUTINE if brief else ()):
+        async for entry in store.audit.entries(last=last, without=ROUTINE if brief else ()):
             if json_output:
                 print_json(entry)
             else:

@@ -1,5 +1,6 @@
 """The `watchmate` command."""
 
+import io
 import sys
 
 import typer
@@ -32,6 +33,10 @@ app.add_typer(audit.app, name="audit")
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Answers may be Chinese whatever the locale is.
+            stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         app()
     except InputError as error:

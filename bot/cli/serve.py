@@ -29,6 +29,7 @@ async def _serve(settings: "Settings") -> None:
     if not adapters:
         raise ConfigError(
             "No chat platform has credentials. Set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, "
+            "or FEISHU_APP_ID and FEISHU_APP_SECRET, "
             "or use `watchmate chat` in the terminal."
         )
     async with open_core(settings) as core, running_bot(core, adapters):
@@ -43,7 +44,7 @@ async def _chat(settings: "Settings") -> None:
     from bot.chat.terminal.adapter import TerminalAdapter
     from bot.terminal_chat import converse
 
-    terminal = TerminalAdapter(Console())
+    terminal = TerminalAdapter(Console(), settings.data_dir)
     async with open_core(settings) as core, running_bot(core, [terminal]) as bot:
         tell(f'{_summary(settings)} Type "help" for examples, "quit" to leave.')
         for action in await core.parts.ledger.unfinished([terminal.platform]):

@@ -1,36 +1,54 @@
-"""Mentions, stored before they are acknowledged. Each becomes one run."""
+"""Mentions, stored before they are acknowledged. They are also a thread's history."""
 
 import asyncio
 import uuid
 from collections.abc import Collection
-from typing import Literal
+from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, and_, or_, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.actions.action import NEXT_STATES
+from agent.request import Request
 from bot.chat.adapter import Mention
+from bot.conversation.tasks import Task
 from memory.audit import Entry
-from memory.keys import Record, Thread
+from memory.keys import Record
 from memory.store import Store
 from memory.tables.actions import actions
 from memory.tables.cases import cases
 from memory.tables.conversation import inbox
 
-State = Literal["new", "waiting", "done", "failed", "stopped"]
+State = Literal[
+    "new",  # not yet understood
+    "asking",  # waits for the asker to choose
+    "queued",  # waits for its turn, or is running
+    "waiting",  # paused on a card
+    "done",
+    "failed",
+    "stopped",
+]
+
+_LONGEST_HISTORY = 200
 
 
 class Received(Record):
+    id: int
     run_id: str
     mention: Mention
+    choices: dict[str, str]
+    task: Task | None
+    steers: str | None
     state: State
     attempts: int
+    received_at: float
 
 
 class Inbox:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.changed = asyncio.Event()
+        self.arrived = asyncio.Event()
+        self.queued = asyncio.Event()
 
     async def add(self, connection: AsyncConnection, mention: Mention, state: State) -> str | None:
         """Stores a redacted mention with its audit entry. None if it was delivered before."""
@@ -45,6 +63,7 @@ class Inbox:
                 platform=mention.thread.platform,
                 thread_key=str(mention.thread),
                 mention=mention.model_dump(mode="json"),
+                choices={},
                 state=state,
                 attempts=0,
                 received_at=self._store.clock.now(),
@@ -52,43 +71,73 @@ class Inbox:
         )
         entry = Entry("request", mention.sender, mention.thread, run_id, text=mention.text)
         await self._store.audit.append(connection, entry)
-        self._store.database.after_commit(self.changed.set)
+        self._store.database.after_commit(self.arrived.set)
         return run_id
 
+    async def move(
+        self, connection: AsyncConnection, received: Received, state: State, **values: Any
+    ) -> bool:
+        """False if it has moved on since it was read, as when it has been stopped."""
+        unchanged = and_(inbox.c.id == received.id, inbox.c.state == received.state)
+        change = {"state": state, "attempts": 0, **values}
+        result = await connection.execute(inbox.update().where(unchanged).values(change))
+        self._store.database.after_commit((self.arrived if state == "new" else self.queued).set)
+        return bool(result.rowcount)
+
+    async def mark(self, received: Received, state: State, **values: Any) -> bool:
+        async with self._store.database.write() as connection:
+            return await self.move(connection, received, state, **values)
+
+    async def get(self, run_id: str) -> Received | None:
+        return next(iter(await self._select(inbox.c.run_id == run_id)), None)
+
+    async def unread(self, platforms: Collection[str]) -> list[Received]:
+        return await self._select(inbox.c.platform.in_(platforms), inbox.c.state == "new")
+
     async def runnable(self, platforms: Collection[str]) -> list[Received]:
-        """New or interrupted runs, and paused ones whose action has ended. Oldest first."""
+        """Queued or interrupted runs, and paused ones whose action has ended. Oldest first."""
         unfinished = select(actions.c.run_id).where(actions.c.state.in_(NEXT_STATES))
         decided = and_(inbox.c.state == "waiting", inbox.c.run_id.not_in(unfinished))
         return await self._select(
-            inbox.c.platform.in_(platforms), or_(inbox.c.state == "new", decided)
+            inbox.c.platform.in_(platforms), or_(inbox.c.state == "queued", decided)
         )
 
-    async def in_hand(self, thread: Thread) -> list[Received]:
-        return await self._select(inbox.c.thread_key == str(thread), inbox.c.state == "new")
+    async def history(self, received: Received, *, whole_channel: bool = False) -> list[Received]:
+        """The other mentions of its thread, or of its channel, oldest first."""
+        thread = received.mention.thread
+        scope: ColumnElement[bool] = inbox.c.thread_key == str(thread)
+        if whole_channel:
+            scope = inbox.c.thread_key.startswith(f"{thread.channel_key}:", autoescape=True)
+        latest = select(inbox.c.id).where(scope, inbox.c.id != received.id)
+        latest = latest.order_by(inbox.c.id.desc()).limit(_LONGEST_HISTORY)
+        return await self._select(inbox.c.id.in_(latest.correlate(None)))
 
-    async def count_attempt(self, received: Received) -> bool:
-        """False if the run has been stopped since it was read."""
-        unchanged = and_(inbox.c.run_id == received.run_id, inbox.c.state == received.state)
-        return await self._update(unchanged, attempts=inbox.c.attempts + 1)
+    async def remarks_for(self, running: Received) -> list[Request]:
+        """A running investigation's mailbox. What it takes in does not become a run of its own."""
+        assert running.task is not None
+        remarks = []
+        for later in await self.history(running):
+            if later.id < running.id or later.task is None:
+                continue
+            request = later.task.request
+            if later.task.kind == "hold" or later.steers == running.run_id:
+                remarks.append(request)
+            elif (later.state, later.task.kind) == ("queued", "investigate"):
+                same_place = request.environment == running.task.request.environment
+                if same_place and await self.mark(later, "done", steers=running.run_id):
+                    remarks.append(request)
+        return remarks
 
-    async def mark(self, run_id: str, state: State) -> None:
-        await self._update(inbox.c.run_id == run_id, state=state, attempts=0)
-
-    async def latest_case(self, thread: Thread) -> str | None:
+    async def latest_case(self, history: list[Received]) -> str | None:
         query = (
             select(cases.c.id)
             .join(inbox, inbox.c.run_id == cases.c.run_id)
-            .where(inbox.c.thread_key == str(thread))
+            .where(inbox.c.id.in_([received.id for received in history]))
             .order_by(inbox.c.id.desc())
         )
         async with self._store.database.read() as connection:
             found: str | None = await connection.scalar(query.limit(1))
         return found
-
-    async def _update(self, where: ColumnElement[bool], **values: object) -> bool:
-        async with self._store.database.write() as connection:
-            result = await connection.execute(inbox.update().where(where).values(values))
-        return bool(result.rowcount)
 
     async def _select(self, *where: ColumnElement[bool]) -> list[Received]:
         async with self._store.database.read() as connection:

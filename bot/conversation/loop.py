@@ -1,4 +1,4 @@
-"""The shape that the dispatcher, the reconciler and the sender share.
+"""The shape that triage, the dispatcher, the reconciler and the sender share.
 
 The database says what is due, and this starts a task for each such thing. So starting after a
 crash is the same as any other moment, and nothing depends on a wake-up being seen.

@@ -1,24 +1,26 @@
-"""Answers one stored mention: with a run of the agent, or from past cases."""
+"""Carries out one task, and turns what comes of it into messages."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from functools import partial
+from typing import Literal
 
 from agent.agent import Agent, Ending, Scene
 from agent.catalog import Environments
 from agent.events import CompleteEvent, ErrorEvent, Event, ReportEvent
 from agent.graph.run import Parts
 from agent.report import Result
-from agent.request import Request
-from agent.tools.lookups import FALSE_ALARM, summarise_case
-from bot.chat.adapter import ChatAdapter
-from bot.conversation.commands import Command, read_command
+from bot.conversation.answers.handover import handover
+from bot.conversation.answers.look import look
+from bot.conversation.answers.recall import recall
 from bot.conversation.inbox import Inbox, Received
-from bot.conversation.views.cases import CaseList
+from bot.conversation.tasks import Task
 from bot.conversation.views.progress import Progress
-from bot.conversation.wording import language_of
-from memory.keys import Origin
-from memory.outbox import Address, Notice, Outbox
-from memory.phrases import say
+from memory.outbox import Notice, View
+from memory.phrases import Moment, say
 from memory.threads import Checkpointer
+
+# A message that crashes the process must not crash it for ever.
+_MOST_ATTEMPTS = 3
 
 
 class Responder:
@@ -27,101 +29,82 @@ class Responder:
         parts: Parts,
         environments: Environments,
         inbox: Inbox,
-        adapters: Mapping[str, ChatAdapter],
         on_result: Callable[[Result], object],
     ) -> None:
         self._parts = parts
-        self._agent = Agent(parts)
         self._environments = environments
         self._inbox = inbox
-        self._adapters = adapters
         self._on_result = on_result
 
-    async def respond(self, received: Received, checkpointer: Checkpointer) -> Ending:
-        command = read_command(received.mention.text, self._environments)
-        request = await self._request(received, command)
-        scene = Scene(self._environments[request.environment])
-        outbox, answer = self._parts.outbox, f"answer:{request.run_id}"
-        if command.kind == "recall":
-            cases = await recall(self._parts, self._agent, request, scene, command.about)
-            await outbox.show(answer, request.address, cases)
-            return "done"
-        progress = await stored_progress(outbox, request.run_id)
+    async def answer(self, task: Task) -> None:
+        request = task.request
+        view = await short_answer(task, self._parts, self._environments.only(request.services))
+        await self._parts.outbox.show(f"answer:{request.run_id}", request.address, view)
+
+    async def run(self, received: Received, task: Task, checkpointer: Checkpointer) -> Ending:
+        request = task.request
+        history = await self._inbox.history(received)
+        # The run before it may have finished while this one was queued.
+        if case_id := await self._inbox.latest_case([r for r in history if r.id < received.id]):
+            request = request.model_copy(update={"earlier_case": case_id})
+        progress = await self._progress(request.run_id)
+
+        async def show(slot: str, view: View) -> None:
+            await self._parts.outbox.show(f"{slot}:{request.run_id}", request.address, view)
 
         async def listen(event: Event) -> None:
             nonlocal progress
-            if progress and (updated := progress.after(event)) != progress:
-                progress = updated
-                await outbox.show(f"progress:{request.run_id}", request.address, progress)
+            if task.kind == "investigate":
+                updated = (progress or Progress.opening(request)).after(event)
+                if updated != progress:
+                    await show("progress", progress := updated)
             match event:
                 case ReportEvent(report=report):
-                    await outbox.show(answer, request.address, report)
+                    await show("answer", report)
                 case ErrorEvent(reason=reason):
-                    slot = f"error:{request.run_id}"
-                    await outbox.show(slot, request.address, Notice(lines=[reason]))
+                    await show("error", Notice(lines=[reason]))
                 case CompleteEvent(result=result):
                     if result.refusal and not result.report:
-                        await outbox.show(answer, request.address, Notice(lines=[result.refusal]))
+                        await show("answer", Notice(lines=[result.refusal]))
                     self._on_result(result)
 
-        return await self._agent.run(request, scene, checkpointer, listen)
+        scene = Scene(self._environments.only(request.services)[request.environment])
+        mailbox = partial(self._inbox.remarks_for, received)
+        return await Agent(self._parts).run(request, scene, checkpointer, listen, mailbox)
 
-    async def give_up(self, received: Received) -> Ending:
-        address = address_of(received)
-        outbox = self._parts.outbox
-        progress = await stored_progress(outbox, received.run_id)
-        if progress and progress.phase == "working":
-            await outbox.show(f"progress:{received.run_id}", address, progress.ended("failed"))
-        await outbox.show(f"error:{received.run_id}", address, Notice(lines=[say("error.gave_up")]))
-        return "failed"
+    async def gives_up_on(self, received: Received, task: Task) -> bool:
+        """Whether the task keeps crashing or has waited too long. If so, the thread is told."""
+        age = self._parts.store.clock.now() - received.received_at
+        if received.attempts >= _MOST_ATTEMPTS:
+            reason = say("error.gave_up")
+        elif received.state == "queued" and age > self._parts.settings.access.stale_minutes * 60:
+            reason = say("refusal.stale", at=Moment(at=received.received_at))
+        else:
+            return False
+        await self.end_progress(received.run_id, "stopped")
+        notice = Notice(lines=[reason])
+        await self._parts.outbox.show(f"error:{received.run_id}", task.request.address, notice)
+        return True
 
-    async def _request(self, received: Received, command: Command) -> Request:
-        mention = received.mention
-        thread = mention.thread
-        visibility = await self._adapters[thread.platform].visibility(thread)
-        return Request(
-            run_id=received.run_id,
-            text=mention.text,
-            asker=mention.sender,
-            thread=thread,
-            origin=Origin(
-                channel=thread.channel_key, visibility=visibility, link=mention.thread_link
-            ),
-            language=language_of(mention.text),
-            environment=command.environment,
-            command=command.call,
-            earlier_case=await self._inbox.latest_case(thread),
+    async def end_progress(self, run_id: str, phase: Literal["stopped", "failed"]) -> None:
+        stored = await self._parts.outbox.get(f"progress:{run_id}")
+        progress = await self._progress(run_id)
+        if stored and progress and progress.phase == "working":
+            await self._parts.outbox.show(stored.slot, stored.address, progress.ended(phase))
+
+    async def _progress(self, run_id: str) -> Progress | None:
+        stored = await self._parts.outbox.get(f"progress:{run_id}")
+        return (
+            Progress.model_validate(stored.view)
+            if stored and stored.kind == Progress.kind
+            else None
         )
 
 
-async def recall(
-    parts: Parts, agent: Agent, request: Request, scene: Scene, about: str
-) -> CaseList:
-    """Answers "have we seen this before?". With nothing more said, "this" is the thread's case."""
-    own = None
-    if request.earlier_case:
-        own = await parts.cases.get(request.earlier_case, request.audience)
-    if own and not about:
-        about = " ".join([own.title, own.service or "", *own.signatures])
-    if not about:
-        latest = await parts.cases.latest(request.audience, parts.settings.memory.hits * 4)
-        cases = [summarise_case(c, 0) for c in latest if FALSE_ALARM not in c.signatures]
-        answer = say("recall.latest" if cases else "recall.empty")
-        return CaseList(answer=answer, cases=cases[: parts.settings.memory.hits])
-    found = await agent.recall(request, scene, about)
-    similar, notes = found.finding.similar, found.finding.gaps
-    if not found.ok:
-        return CaseList(answer=notes[0], cases=[])
-    if earlier := [case for case in similar if case.id != request.earlier_case]:
-        return CaseList(answer=say("recall.found", count=len(earlier)), cases=earlier, notes=notes)
-    answer = say("recall.only_this" if similar else "recall.none")
-    return CaseList(answer=answer, cases=similar, notes=notes)
-
-
-async def stored_progress(outbox: Outbox, run_id: str) -> Progress | None:
-    stored = await outbox.get(f"progress:{run_id}")
-    return Progress.model_validate(stored.view) if stored else None
-
-
-def address_of(received: Received) -> Address:
-    return Address(thread=received.mention.thread, language=language_of(received.mention.text))
+async def short_answer(task: Task, parts: Parts, environments: Environments) -> View:
+    if task.kind == "handover":
+        return await handover(task.request, parts, environments)
+    scene = Scene(environments[task.request.environment])
+    if task.kind == "recall":
+        return await recall(task, parts, scene)
+    return await look(task.request, parts, scene)

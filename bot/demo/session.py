@@ -88,13 +88,15 @@ async def open_demo(
         if fresh:
             await asyncio.to_thread(shutil.rmtree, folder / "data", ignore_errors=True)
         _narrate(console, f"Starting a shop: gateway → order-service → inventory-db, in {folder}")
-        terminal, results = TerminalAdapter(console), list[Result]()
+        terminal, results = TerminalAdapter(console, folder / "data"), list[Result]()
         async with running_shop(folder / "shop") as shop:
             settings = Settings.model_validate(
                 {
                     **dict(own),
                     **shop.config,
                     "environment": "demo",
+                    # These name the user's own services.
+                    "channels": {},
                     "data_dir": folder / "data",
                     "approvals": {
                         "approvers": [*own.approvals.approvers, terminal.user.handle],

@@ -11,6 +11,11 @@ inbox = Table(
     Column("platform", Text, nullable=False),
     Column("thread_key", Text, nullable=False, index=True),
     Column("mention", JSON, nullable=False),
+    # The asker's answers to the bot's questions, and what the mention was understood to ask for.
+    Column("choices", JSON, nullable=False),
+    Column("task", JSON(none_as_null=True)),
+    # The run in progress that took this mention in, instead of its becoming a run of its own.
+    Column("steers", Text),
     Column("state", Text, nullable=False, index=True),
     Column("attempts", Integer, nullable=False),
     Column("received_at", Double, nullable=False),

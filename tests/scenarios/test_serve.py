@@ -169,6 +169,7 @@ async def test_a_run_cut_off_by_a_crash_continues_in_the_same_messages(slack, tm
 async def test_a_bad_token_stops_start_up_and_is_named(slack, setting):
     bad = slack.env[setting][:5] + "1-rejected-by-the-server"
     finished = await watchmate("serve", env={**slack.env, setting: bad})
+    assert "invalid_auth" in slack.violations.pop()
     assert finished.status == 2
     assert setting in finished.err
     assert "Traceback" not in finished.err and bad not in finished.err

@@ -1,16 +1,21 @@
 """The terminal as a chat platform. Typing a button's label presses it."""
 
+import asyncio
 import getpass
 import os
 import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Never
 
 from rich.console import Console
 from rich.panel import Panel
 from rich.text import Text as Styled
 
-from bot.chat.adapter import Click, Inbound, Mention
+from bot.chat.adapter import Attachment, Click, DeliveryError, Inbound, Mention, Post, Rate
 from bot.chat.messages import Button, Buttons, Message, Title
-from bot.chat.terminal.render import rows
+from bot.chat.terminal.render import printable, rows
 from memory.keys import Person, Thread, Visibility
 
 PLATFORM = "terminal"
@@ -33,17 +38,25 @@ def new_thread() -> Thread:
     return Thread(platform=PLATFORM, tenant="", channel="local", id=uuid.uuid4().hex[:12])
 
 
+@dataclass(frozen=True)
+class _Clickable:
+    thread: Thread
+    message: Message
+    buttons: list[Button]
+
+
 class TerminalAdapter:
     platform = PLATFORM
     edit_interval = 0.0
 
-    def __init__(self, console: Console) -> None:
+    def __init__(self, console: Console, data_dir: Path) -> None:
         self.console = console
         self.user = local_user()
         self.thread = new_thread()
+        self._attachments = data_dir / "attachments"
         self._inbound: Inbound | None = None
         self._printed: dict[str, set[str]] = {}
-        self._buttons: dict[str, tuple[Thread, Message, list[Button]]] = {}
+        self._clickable: dict[str, _Clickable] = {}
 
     async def start(self, inbound: Inbound) -> None:
         self._inbound = inbound
@@ -51,26 +64,33 @@ class TerminalAdapter:
     async def stop(self) -> None:
         self._inbound = None
 
+    def routes(self) -> Sequence[Never]:
+        return ()
+
     @property
     def choices(self) -> list[Button]:
         """The buttons of the newest message that has any."""
-        return [*self._buttons.values()][-1][2] if self._buttons else []
+        return [*self._clickable.values()][-1].buttons if self._clickable else []
 
     async def type(self, text: str) -> None:
         assert self._inbound is not None
-        for button in self.choices:
-            if text.strip().casefold() in (button.name, button.label.casefold()):
-                thread = [*self._buttons.values()][-1][0]
-                click = Click(
-                    thread=thread, person=self.user, button=button.name, value=button.value
-                )
-                await self._inbound.click(click)
-                return
+        for shown in reversed(self._clickable.values()):
+            for button in shown.buttons:
+                if text.strip().casefold() in (button.name, button.label.casefold()):
+                    await self._inbound.click(
+                        Click(
+                            thread=shown.thread,
+                            person=self.user,
+                            button=button.name,
+                            value=button.value,
+                        )
+                    )
+                    return
         await self._inbound.mention(
             Mention(thread=self.thread, message_id=uuid.uuid4().hex, sender=self.user, text=text)
         )
 
-    async def post(self, thread: Thread, message: Message) -> str:
+    async def post(self, thread: Thread, message: Message, key: str = "") -> str:
         message_id = uuid.uuid4().hex
         await self.edit(thread, message_id, message)
         return message_id
@@ -88,22 +108,50 @@ class TerminalAdapter:
             b for block in message.blocks if isinstance(block, Buttons) for b in block.buttons
         ]
         if buttons:
-            self._buttons[message_id] = (thread, message, buttons)
-        elif message_id in self._buttons:
-            was_newest = message_id == [*self._buttons][-1]
-            del self._buttons[message_id]
-            if was_newest and self._buttons:
-                # The next "approve" goes to an older card, so the user must see which.
-                self._print([*self._buttons.values()][-1][1])
+            self._clickable[message_id] = _Clickable(thread, message, buttons)
+        elif self._clickable.pop(message_id, None) and _is_card(message):
+            # The next "approve" goes to another card, so the user must see which.
+            for other in [c.message for c in self._clickable.values() if _is_card(c.message)][-1:]:
+                self._print(other)
 
     async def whisper(self, thread: Thread, person: Person, message: Message) -> None:
         self._print(message)
 
+    async def attach(self, thread: Thread, attachment: Attachment, key: str = "") -> None:
+        path = self._attachments / f"{uuid.uuid4().hex[:8]}-{attachment.name}"
+        try:
+            await asyncio.to_thread(path.parent.mkdir, mode=0o700, exist_ok=True)
+            await asyncio.to_thread(path.write_bytes, attachment.content)
+        except OSError as error:
+            raise DeliveryError(f"cannot write {path}: {error.strerror}", permanent=True) from None
+        self.console.print(Styled(printable(f"{attachment.title}: {path}"), "dim"), soft_wrap=True)
+
+    def fits(self, message: Message) -> bool:
+        return True
+
+    def rates(self, thread: Thread, message_id: str | None) -> Sequence[Rate]:
+        return ()
+
+    async def context(self, mention: Mention) -> list[Post]:
+        """Nobody else writes here."""
+        return []
+
     async def visibility(self, thread: Thread) -> Visibility:
         return "public"
 
+    async def is_shared(self, thread: Thread) -> bool:
+        return False
+
+    async def is_guest(self, person: Person) -> bool:
+        return False
+
     def _print(self, message: Message) -> None:
         body = Styled("\n").join(rows(message))
-        is_card = isinstance(message.blocks[0], Title)
         self.console.print()
-        self.console.print(Panel(body, border_style="yellow", expand=False) if is_card else body)
+        self.console.print(
+            Panel(body, border_style="yellow", expand=False) if _is_card(message) else body
+        )
+
+
+def _is_card(message: Message) -> bool:
+    return isinstance(message.blocks[0], Title)

@@ -4,14 +4,23 @@ from collections.abc import Callable
 from typing import Any
 
 from agent.actions.action import Action
-from agent.report import Report
+from agent.report import Chart, Report
 from bot.chat.messages import Message, Section
 from bot.conversation.views.card import card_message
 from bot.conversation.views.cases import CaseList, case_list_message
+from bot.conversation.views.listing import Listing, listing_message
 from bot.conversation.views.pen import Pen
 from bot.conversation.views.progress import Progress, progress_message
+from bot.conversation.views.question import Question, question_message
 from bot.conversation.views.report import report_message
 from memory.outbox import Notice, View
+
+
+class FullText(View):
+    """All of a message that was too long for its platform, to be attached as a file."""
+
+    kind = "full_text"
+    text: str
 
 
 def notice_message(notice: Notice, pen: Pen) -> Message:
@@ -24,11 +33,14 @@ _LAYOUTS: dict[type[View], Callable[[Any, Pen], Message]] = {
     Report: report_message,
     Action: card_message,
     CaseList: case_list_message,
+    Listing: listing_message,
+    Question: question_message,
 }
 
 
 def load_view(kind: str, stored: dict[str, Any]) -> View:
-    return next(view for view in _LAYOUTS if view.kind == kind).model_validate(stored)
+    views: list[type[View]] = [*_LAYOUTS, Chart, FullText]
+    return next(view for view in views if view.kind == kind).model_validate(stored)
 
 
 def lay_out(view: View, pen: Pen) -> Message:

@@ -1,7 +1,5 @@
 """The approval card, in each state of its action."""
 
-import json
-
 from agent.actions.action import Action, describe_action
 from bot.chat.messages import Block, Button, Buttons, Message, Note, Section, Title
 from bot.conversation.views.pen import Pen
@@ -20,12 +18,8 @@ def card_message(action: Action, pen: Pen) -> Message:
             action=describe_action(proposal.call),
         )
     )
-    arguments = ", ".join(
-        f"{name}={json.dumps(value, ensure_ascii=False)}"
-        for name, value in proposal.call.args.items()
-    )
     terms = [
-        say("card.call", call=f"{proposal.call.tool}({arguments})"),
+        say("card.call", call=proposal.call.written),
         say("card.effect", parts=proposal.change.effect),
         say("card.why", why=proposal.why),
         say("card.asker", person=action.terms.asker),
@@ -34,6 +28,8 @@ def card_message(action: Action, pen: Pen) -> Message:
     blocks: list[Block] = [Title(title)]
     if action.state == "proposed":
         terms.append(say("card.expires", at=Moment(at=action.deadline)))
+        if approvers := action.terms.approvers:
+            terms.append(say("card.approvers", people=approvers))
         terms += [say("card.warning", warning=warning) for warning in proposal.change.warnings]
         approve = Button(pen.text(say("card.approve")), APPROVE, action.id, "primary")
         deny = Button(pen.text(say("card.deny")), DENY, action.id, "danger")

@@ -1,7 +1,7 @@
 """Wording, bound to one reader's language."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.chat.messages import Line, Section, Text
 from bot.conversation.wording import Words
@@ -24,7 +24,12 @@ class Pen:
         return [self.line(phrase) for phrase in phrases]
 
     def bold(self, phrase: Phrase) -> Line:
-        return [Text(self.text(phrase), "bold")]
+        return [
+            replace(span, style="bold")
+            if isinstance(span, Text) and span.style == "plain"
+            else span
+            for span in self.line(phrase)
+        ]
 
     def section(self, heading: str, phrases: Iterable[Phrase], bullets: bool = False) -> Section:
         return Section(self.lines(phrases), self.text(say(heading)), bullets)

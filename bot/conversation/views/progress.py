@@ -10,11 +10,12 @@ from agent.events import (
     StatusEvent,
     StepCompleteEvent,
 )
+from agent.request import Request
 from bot.chat.messages import Block, Message, Section, Text
 from bot.conversation.views.pen import Pen
 from memory.keys import Record
 from memory.outbox import View
-from memory.phrases import Phrase, say
+from memory.phrases import Moment, Phrase, say
 
 _MARKS = {"waiting": "○ ", "done": "✓ ", "failed": "✗ ", "skipped": "– "}
 
@@ -32,12 +33,24 @@ class Progress(View):
     findings: list[Phrase] = []
     steps: list[StepLine] = []
     notice: Phrase | None = None
+    since: float | None = None
+    remarks: list[str] = []
+    ending: list[Phrase] = []
+
+    @classmethod
+    def opening(cls, request: Request) -> Self:
+        return cls(environment=request.environment, since=request.guidance.since)
+
+    @property
+    def is_overtaken(self) -> bool:
+        """The report is ready, so this is not worth posting if it has not been yet."""
+        return self.phase == "done"
 
     def after(self, event: Event) -> Self:
         """An event that comes twice, as after a crash, changes nothing more."""
         match event:
-            case StatusEvent(findings=findings, notice=notice):
-                return self._with(findings=findings or self.findings, notice=notice or self.notice)
+            case StatusEvent():
+                return self._with(**{name: news for name, news in event if news and name != "type"})
             case PlanEvent(steps=steps):
                 new = [StepLine(number=step.number, goal=step.goal) for step in steps]
                 return self._with(steps=[s for s in self.steps if s.state != "waiting"] + new)
@@ -68,6 +81,10 @@ class Progress(View):
 def progress_message(progress: Progress, pen: Pen) -> Message:
     phase = say(f"progress.{progress.phase}", environment=progress.environment)
     blocks: list[Block] = [Section([pen.bold(phase)])]
+    if progress.since:
+        blocks.append(Section([pen.line(say("progress.since", at=Moment(at=progress.since)))]))
+    if progress.remarks:
+        blocks.append(Section(pen.lines(say("progress.remark", text=r) for r in progress.remarks)))
     if progress.findings:
         blocks.append(pen.section("progress.findings", progress.findings, bullets=True))
     if progress.notice:
@@ -75,4 +92,6 @@ def progress_message(progress: Progress, pen: Pen) -> Message:
     if progress.steps:
         lines = [[Text(_MARKS[step.state]), *pen.line(step.goal)] for step in progress.steps]
         blocks.append(Section(lines, pen.text(say("progress.plan"))))
+    if progress.ending:
+        blocks.append(Section(pen.lines(progress.ending)))
     return Message(pen.text(phase), blocks)

@@ -1,38 +1,74 @@
 """The report: a verdict that fits a phone's screen, then the details."""
 
-from agent.report import Report
+from agent.evidence import QUOTE_TOOL
+from agent.report import Citation, Report
 from bot.chat.messages import Block, Message, Note, Section, Text
 from bot.conversation.views.cases import case_lines
 from bot.conversation.views.pen import Pen
-from memory.phrases import names, say
+from memory.phrases import Moment, Phrase, Url, names, say, shorten, verbatim
 
 
 def report_message(report: Report, pen: Pen) -> Message:
-    conclusion = report.conclusion
     headline, *rest = report.verdict
-    citations = [
-        say("report.citation", id=cited.id, subject=cited.subject, facts=cited.facts)
-        for cited in report.citations
-    ]
+    blocks: list[Block] = [Section([pen.bold(headline), *pen.lines(rest)])]
+    blocks += _follow_up(report, pen) if report.brief else _details(report, pen)
+    blocks += [Note(pen.line(provenance(cited))) for cited in report.citations]
+    footer = say("report.footer", environment=report.environment, reasoner=report.reasoner)
+    return Message(pen.text(headline), [*blocks, Note(pen.line(footer))])
+
+
+def provenance(cited: Citation) -> Phrase:
+    """Why it was fetched, where from, with what query, and over what time."""
+    parts = [cited.why]
+    if cited.source:
+        parts.append(verbatim(cited.source))
+    if cited.call.tool != QUOTE_TOOL:
+        parts.append(say("source.query", query=shorten(cited.call.written, 160)))
+        window = cited.window
+        parts.append(
+            say("source.range", start=Moment(at=window.start), end=Moment(at=window.end))
+            if window
+            else say("source.moment", at=Moment(at=cited.at))
+        )
+    if cited.link:
+        parts.append(say("source.link", link=Url(url=cited.link, label="source.open")))
+    return say("source.line", id=cited.id, parts=parts)
+
+
+def _details(report: Report, pen: Pen) -> list[Block]:
+    conclusion = report.conclusion
     blocks: list[Block] = [
-        Section([pen.bold(headline), *pen.lines(rest)]),
         pen.section("report.symptom", [conclusion.symptom]),
         pen.section("report.impact", [conclusion.impact]),
-        pen.section("report.evidence", citations or [say("report.no_evidence")], bool(citations)),
+        _evidence(report, pen),
         _root_cause(report, pen),
         pen.section("report.mitigation", report.mitigation),
         pen.section("report.long_term", [conclusion.long_term]),
-        pen.section(
-            "report.unchecked",
-            report.unchecked or [say("report.all_checked")],
-            bullets=bool(report.unchecked),
-        ),
+        _unchecked(report, pen),
     ]
     if report.similar:
         lines = [line for case in report.similar for line in case_lines(case, pen)]
         blocks.append(Section(lines, pen.text(say("report.similar"))))
-    footer = say("report.footer", environment=report.environment, reasoner=report.reasoner)
-    return Message(pen.text(headline), [*blocks, Note(pen.line(footer))])
+    return blocks
+
+
+def _follow_up(report: Report, pen: Pen) -> list[Block]:
+    return [
+        *([_evidence(report, pen)] if report.citations else []),
+        *([_unchecked(report, pen)] if report.unchecked else []),
+    ]
+
+
+def _evidence(report: Report, pen: Pen) -> Section:
+    cited = [
+        say("report.citation", id=c.id, subject=c.subject, facts=c.facts) for c in report.citations
+    ]
+    return pen.section("report.evidence", cited or [say("report.no_evidence")], bool(cited))
+
+
+def _unchecked(report: Report, pen: Pen) -> Section:
+    gaps = report.unchecked
+    return pen.section("report.unchecked", gaps or [say("report.all_checked")], bool(gaps))
 
 
 def _root_cause(report: Report, pen: Pen) -> Section:

@@ -1,10 +1,10 @@
 """Words a phrase in English or Chinese, from the two YAML files beside this one.
 
-A template's `{name:spec}` takes the specs code, bold, percent, date and list. When `count` is 1,
-`KEY.one` is used if it exists. Parameters are inserted as text, and never read as a template.
+A template's `{name:spec}` takes the specs code, bold, percent, date, bare (no zone) and list.
+When `count` is 1, `KEY.one` is used if it exists. Parameters are inserted as text, and never read
+as a template.
 """
 
-import re
 from collections.abc import Iterator
 from datetime import datetime, tzinfo
 from functools import cache
@@ -16,7 +16,7 @@ import yaml
 from bot.chat.messages import Line, Link, Span, Text
 from memory.clock import Clock
 from memory.keys import Language, Person
-from memory.phrases import Moment, Parameter, Phrase
+from memory.phrases import Moment, Parameter, Phrase, Url
 
 _SAME_DAY_SECONDS = 12 * 3600
 
@@ -28,15 +28,9 @@ def templates(language: Language) -> dict[str, str]:
     return loaded
 
 
-def language_of(text: str) -> Language:
-    """Chinese questions are full of English names, so a few characters decide."""
-    han = len(re.findall(r"[\u4e00-\u9fff]", text))
-    return "zh" if han >= 2 else "en"
-
-
 class Words:
     def __init__(self, zone: tzinfo, clock: Clock) -> None:
-        self._zone = zone
+        self.zone = zone
         self._clock = clock
 
     def text(self, phrase: Phrase, language: Language) -> str:
@@ -64,13 +58,15 @@ class Words:
     def _parameter(self, value: Parameter, spec: str, language: Language) -> Iterator[Span]:
         if isinstance(value, Person):
             yield value
+        elif isinstance(value, Url):
+            yield Link(value.url, templates(language)[value.label])
         elif isinstance(value, Phrase):
             yield from self._spans(value, language)
         elif isinstance(value, list):
-            for position, item in enumerate(value):
+            for position, item in enumerate[Parameter](value):
                 if position:
                     yield Text(templates(language)[f"separator.{spec or 'clause'}"])
-                yield from self._spans(item, language)
+                yield from self._parameter(item, "", language)
         elif isinstance(value, Moment):
             yield Text(self._moment(value.at, spec))
         elif isinstance(value, str):
@@ -80,8 +76,9 @@ class Words:
 
     def _moment(self, at: float, spec: str) -> str:
         recent = spec != "date" and abs(at - self._clock.now()) < _SAME_DAY_SECONDS
-        local = datetime.fromtimestamp(at, self._zone)
-        return local.strftime("%H:%M:%S %Z" if recent else "%Y-%m-%d %H:%M %Z")
+        local = datetime.fromtimestamp(at, self.zone)
+        zone = "" if spec == "bare" else " %Z"
+        return local.strftime(("%H:%M:%S" if recent else "%Y-%m-%d %H:%M") + zone)
 
 
 def plain(line: Line) -> str:

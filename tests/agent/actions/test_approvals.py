@@ -124,7 +124,7 @@ async def test_a_question_asked_while_a_card_waits_leaves_it_working(bot):
 @pytest.mark.parametrize(
     ("text", "refusal"),
     [
-        ("restart order-servce", "Did you mean order-service?"),
+        ("restart billing", "I know: web, order-service"),
         ("restart web", 'no "runtime"'),
         ("scale orders to 5", "1 to 4 instances, not 5"),
         ("scale orders to 0", "1 to 4 instances, not 0"),

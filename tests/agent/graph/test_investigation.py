@@ -117,7 +117,7 @@ async def test_a_finished_run_leaves_no_checkpoint_and_a_paused_one_does(bot):
 
 async def test_a_bug_in_a_node_is_said_aloud_and_stops_nothing_else(bot, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("agent.graph.run.rank", lambda *_: 1 / 0)
+        patch.setattr("agent.graph.assessment.rank", lambda *_, **__: 1 / 0)
         progress, notice = await bot.say("why is web failing?")
     assert "failed" in progress.text and "ZeroDivisionError" in notice.text
     assert len(await bot.say("why is web failing?")) == 3

@@ -5,12 +5,10 @@ from string import Formatter
 from typing import get_args
 from zoneinfo import ZoneInfo
 
-import pytest
-
 from agent.actions.action import NEXT_STATES, State
 from agent.analysis.suspects import Cause
 from agent.tools.registry import ACTION_TOOLS, READ_TOOLS
-from bot.conversation.wording import Words, language_of, templates
+from bot.conversation.wording import Words, templates
 from memory.clock import StoppedClock
 from memory.phrases import Moment, say, verbatim
 
@@ -60,11 +58,3 @@ def test_times_are_in_the_configured_zone_and_dated_unless_recent():
     words = Words(ZoneInfo("Asia/Shanghai"), StoppedClock(100_000))
     said = [words.text(say("card.expires", at=Moment(at=at)), "en") for at in (100_000, 0)]
     assert said == ["Expires at 11:46:40 CST", "Expires at 1970-01-01 08:00 CST"]
-
-
-@pytest.mark.parametrize(
-    ("text", "language"),
-    [("why is orders slow?", "en"), ("order-service 504 咋了", "zh"), ("", "en")],
-)
-def test_the_language_is_the_askers(text, language):
-    assert language_of(text) == language

@@ -1,0 +1,71 @@
+"""The report's first two or three lines: what is wrong, and what happens next."""
+
+from agent.actions.action import describe_action
+from agent.evidence import SimilarCase
+from agent.graph.remember import cause_signature
+from agent.graph.state import State
+from agent.reasoners.reasoner import Briefing, Conclusion
+from memory.phrases import Moment, Phrase, say
+
+_MOST_LINES = 3
+
+
+def verdict_of(state: State, conclusion: Conclusion, briefing: Briefing) -> list[Phrase]:
+    lines = [conclusion.headline, _next_move(state, conclusion, briefing)]
+    others = [name for name in state.asked_after if name != conclusion.culprit]
+    if others:
+        # The question that was asked gets its answer first.
+        lines.insert(0, say("sentences", parts=[_how_is(name, briefing) for name in others[:3]]))
+    if earlier := _same_trouble(conclusion, briefing):
+        key = "verdict.seen_before.fix" if earlier.resolution else "verdict.seen_before"
+        lines.append(say(key, id=earlier.id, fix=earlier.resolution))
+    if conclusion.status == "healthy":
+        lines += _errors_that_stopped(briefing)
+    return lines[:_MOST_LINES]
+
+
+def _next_move(state: State, conclusion: Conclusion, briefing: Briefing) -> Phrase:
+    if state.proposal:
+        key = "verdict.card" if state.request.mode == "chat" else "verdict.proposal"
+        action = describe_action(state.proposal.call)
+        return say("verdict.card_above" if state.card_is_up else key, action=action)
+    if conclusion.status == "inconclusive" and state.request.mode == "chat":
+        for name in (*(s.service for s in conclusion.suspects[:1]), *state.guidance.focus):
+            if (service := briefing.catalog.find(name)) and service.owners:
+                return say("verdict.owner", owners=list(service.owners), service=service.name)
+    return say(f"verdict.no_action.{conclusion.status}")
+
+
+def _how_is(service: str, briefing: Briefing) -> Phrase:
+    checks = [item for item in briefing.evidence if item.service == service]
+    if any(item.finding.abnormal for item in checks):
+        return say("verdict.also_abnormal", service=service)
+    if checks and all(item.ok for item in checks):
+        return say("verdict.looks_fine", service=service)
+    return say("verdict.cannot_tell", service=service)
+
+
+def _same_trouble(conclusion: Conclusion, briefing: Briefing) -> SimilarCase | None:
+    """A like symptom is not enough: the service and the kind of cause must match too."""
+    if conclusion.culprit is None:
+        return None
+    signature = cause_signature(conclusion.culprit, briefing.ranking)
+    same = [
+        case
+        for case in briefing.similar
+        if case.service == conclusion.culprit and signature in case.signatures
+    ]
+    return max(same, key=lambda case: case.fix_verified, default=None)
+
+
+def _errors_that_stopped(briefing: Briefing) -> list[Phrase]:
+    ended = [
+        (pattern.last, name)
+        for name, seen in briefing.observations.items()
+        for pattern in (seen.logs.patterns if seen.logs else [])
+        if pattern.trend == "ended" and pattern.level in ("error", "critical") and pattern.last
+    ]
+    return [
+        say("verdict.errors_stopped", service=name, at=Moment(at=at))
+        for at, name in sorted(ended)[-1:]
+    ]

@@ -1,0 +1,130 @@
+"""Commands that the database alone can answer."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from agent.actions.action import Action, describe_action
+from agent.request import ToolCall
+from bot.conversation.dispatcher import Dispatcher
+from bot.conversation.inbox import Received
+from bot.conversation.reading import Reading, starts_thread
+from bot.conversation.understanding.intents import Kind
+from bot.conversation.views.listing import Group, Listing, describe_card, visible_actions
+from bot.conversation.wording import templates
+from memory.audit import BOT, ROUTINE
+from memory.keys import Person
+from memory.outbox import Notice, View
+from memory.phrases import Moment, Phrase, say, shorten, verbatim
+
+_HELP_TOPICS = ("investigate", "follow_up", "look", "recall", "restart", "scale", "other")
+_MOST_AUDIT_ENTRIES = 500
+
+
+@dataclass(frozen=True)
+class Instant:
+    reading: Reading
+    dispatcher: Dispatcher
+
+    async def answer(self, kind: Kind) -> View | None:
+        """None if the command is not one of these."""
+        answers = {
+            "help": self.help,
+            "whoami": self._whoami,
+            "status": self._status,
+            "stop": self._stop,
+            "pending": self._pending,
+            "audit": self._audit,
+        }
+        return await answers[kind]() if kind in answers else None
+
+    async def help(self) -> View:
+        catalogs = self.reading.empty_room.environments.catalogs.values()
+        services = [service for catalog in catalogs for service in catalog.services.values()]
+        example = min(services, key=lambda s: s.runtime is None).name if services else "SERVICE"
+        lines = [say(f"help.{topic}", service=example) for topic in _HELP_TOPICS]
+        return Listing(answer=say("help.intro"), groups=[Group(lines=lines)])
+
+    async def hold(self) -> View:
+        waiting = any(action.state == "proposed" for action in await self._actions_here())
+        return Notice(lines=[say("hold.card" if waiting else "hold")])
+
+    async def _whoami(self) -> View:
+        mention = self.reading.mention
+        listed = self.reading.parts.policy.may_approve(mention.sender)
+        you = say("whoami.approver" if listed else "whoami.other", id=mention.sender.handle)
+        return Notice(lines=[you, say("whoami.channel", id=mention.thread.channel_handle)])
+
+    async def _status(self) -> View:
+        lines = [
+            say("thread.working", text=shorten(running.task.request.question, 120))
+            for running in await self._running_here()
+            if running.task
+        ]
+        lines += [describe_card(action) for action in await self._actions_here()]
+        return Notice(lines=lines or [say("thread.idle")])
+
+    async def _stop(self) -> View:
+        mention = self.reading.mention
+        # Said to the whole channel, it must not end other people's investigations.
+        running = [
+            received
+            for received in await self._running_here()
+            if not starts_thread(mention) or received.mention.sender == mention.sender
+        ]
+        for received in reversed(running):
+            await self.dispatcher.stop(received)
+        return Notice(lines=[say("stop.done" if running else "stop.nothing")])
+
+    async def _pending(self) -> View:
+        actions = await self.reading.parts.ledger.unfinished()
+        waiting = [
+            a for a in visible_actions(actions, self.reading.audience) if a.state == "proposed"
+        ]
+        answer = say("pending.some", count=len(waiting)) if waiting else say("pending.none")
+        return Listing(answer=answer, groups=[Group(lines=list(map(describe_card, waiting)))])
+
+    async def _audit(self) -> View:
+        audit, thread = self.reading.parts.store.audit, self.reading.mention.thread
+        entries = audit.entries(thread=thread, without=ROUTINE, last=_MOST_AUDIT_ENTRIES)
+        lines = [_describe_entry(entry) async for entry in entries]
+        notes = [say("audit.rest", count=_MOST_AUDIT_ENTRIES)]
+        return Listing(answer=say("audit.title"), groups=[Group(lines=lines)], notes=notes)
+
+    async def _running_here(self) -> list[Received]:
+        """In the thread or, for a mention outside any thread, in the channel."""
+        reading = self.reading
+        history = await reading.inbox.history(
+            reading.received, whole_channel=starts_thread(reading.mention)
+        )
+        return [received for received in history if received.state == "queued"]
+
+    async def _actions_here(self) -> list[Action]:
+        mention = self.reading.mention
+        return [
+            action
+            for action in await self.reading.parts.ledger.unfinished([mention.thread.platform])
+            if action.terms.address.thread == mention.thread
+            or (
+                starts_thread(mention) and action.terms.origin.channel == mention.thread.channel_key
+            )
+        ]
+
+
+def _describe_entry(entry: dict[str, Any]) -> Phrase:
+    data = entry["data"]
+    about = verbatim(shorten(entry["text"] or " ".join(map(str, data.values())), 120))
+    if "args" in data:
+        about = describe_action(ToolCall(tool=data["tool"], args=data["args"]))
+    key = f"audit.kind.{entry['kind']}"
+    return say(
+        "audit.entry",
+        seq=str(entry["seq"]),
+        at=Moment(at=datetime.fromisoformat(entry["time"]).timestamp()),
+        # As text, since a mention would notify everyone on the list.
+        actor=entry["actor"]
+        if entry["actor"] == BOT
+        else Person.from_handle(entry["actor"]).handle,
+        did=say(key) if key in templates("en") else verbatim(entry["kind"]),
+        about=about,
+    )

@@ -1,0 +1,108 @@
+import asyncio
+from datetime import UTC
+
+import pytest
+
+from bot.chat.adapter import DeliveryError, Rate
+from bot.conversation.pacing import Pacer
+from bot.conversation.sender import Sender
+from bot.conversation.views.progress import Progress
+from bot.conversation.wording import Words
+from memory.keys import Thread
+from memory.outbox import Address, Notice, Outbox
+from memory.phrases import verbatim
+from tests.harness import MemoryChat
+
+
+def address(thread="t1"):
+    return Address(
+        thread=Thread(platform="slack", tenant="T", channel="C", id=thread), language="en"
+    )
+
+
+def notice(text):
+    return Notice(lines=[verbatim(text)])
+
+
+@pytest.fixture
+def chat():
+    return MemoryChat()
+
+
+@pytest.fixture
+def outbox(store):
+    return Outbox(store)
+
+
+@pytest.fixture
+def deliver(store, outbox, chat):
+    """Runs a fresh sender, as after a restart, until nothing is pending."""
+
+    async def until_sent():
+        sender = Sender(outbox, {"slack": chat}, Words(UTC, store.clock))
+        running = asyncio.create_task(sender.run())
+        await sender.finish(30)
+        running.cancel()
+        await asyncio.wait([running])
+        return [message.text for message in chat.messages]
+
+    return until_sent
+
+
+async def test_failures_are_retried_and_the_order_holds(outbox, chat, deliver):
+    chat.failures = [DeliveryError("500"), DeliveryError("429", retry_after=0.05)]
+    for text in ("one", "two"):
+        await outbox.show(text, address(), notice(text))
+    assert await deliver() == await deliver() == ["one", "two"]
+
+
+async def test_a_message_refused_for_good_does_not_block_the_thread(outbox, chat, deliver):
+    chat.failures = [DeliveryError("invalid", permanent=True)]
+    for text in ("one", "two"):
+        await outbox.show(text, address(), notice(text))
+    assert await deliver() == ["two"]
+
+
+async def test_edits_merge(outbox, chat, deliver):
+    await outbox.show("slot", address(), notice("0"))
+    await deliver()
+    for number in range(1, 6):
+        await outbox.show("slot", address(), notice(str(number)))
+    assert await deliver() == ["5"]
+    assert len(chat.messages[0].versions) == 2
+
+
+async def test_a_deleted_message_is_posted_anew(outbox, chat, deliver):
+    await outbox.show("slot", address(), notice("waiting"))
+    await deliver()
+    chat.failures = [DeliveryError("message_not_found", permanent=True)]
+    await outbox.show("slot", address(), notice("outcome"))
+    assert await deliver() == ["waiting", "outcome"]
+
+
+async def test_under_a_rate_limit_answers_go_ahead_of_progress(outbox, chat, deliver):
+    chat.limits = [Rate("channel", per_second=5, burst=1)]
+    for thread in ("t1", "t2", "t3"):
+        await outbox.show(f"progress:{thread}", address(thread), Progress(environment=thread))
+    await outbox.show("answer", address("t4"), notice("report"))
+    assert (await deliver()).index("report") == 1
+
+
+async def test_progress_that_its_report_has_overtaken_is_not_posted(outbox, chat, deliver):
+    chat.limits = [Rate("channel", per_second=5, burst=1)]
+    await outbox.show("progress", address(), Progress(environment="e", phase="done"))
+    await outbox.show("answer", address(), notice("report"))
+    assert await deliver() == ["report"]
+
+
+async def test_a_turn_is_given_by_urgency_and_other_limits_are_not_held_up():
+    pacer, served = Pacer(), []
+    busy, idle = Rate("busy", 20, 1), Rate("idle", 20, 1)
+
+    async def call(name, rate, urgency):
+        await pacer.turn([rate], urgency)
+        served.append(name)
+
+    pacer.pause([busy], 0.2)
+    await asyncio.gather(call("progress", busy, 2), call("card", busy, 0), call("other", idle, 3))
+    assert served == ["other", "card", "progress"]
