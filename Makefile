@@ -24,6 +24,12 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The data sets are not part of the project. docs/diagnosis.md and docs/memory.md name them.
 bench: install
-	@test -n "$(DATA)" || { echo "Name the data folder: make bench DATA=path/to/data"; exit 2; }
+	$(BIN)/python -m tests.benchmarks.first_reply
+ifdef DATA
 	$(BIN)/python -m tests.benchmarks.diagnosis "$(DATA)/rca"
+	$(BIN)/python -m tests.benchmarks.recall "$(DATA)/recall"
+else
+	@echo "To measure diagnosis and recall too: make bench DATA=path/to/data"
+endif

@@ -46,9 +46,9 @@ async def test_follow_ups_and_commands(chat, bot):
     thread = await chat.mention("why did orders restart?")
     await bot.settled()
     for text, expected in [
+        ("and web?", "web is abnormal too"),
         ("how many replicas has orders?", "1 of 1 instance running"),
         ("show me those logs", POOL_ERROR),
-        ("and web?", "web is abnormal too"),
         ("don't restart it", "runs only if approved"),
         ("status", "Restart order-service: waits for approval"),
         ("待审批", "有 1 张卡片等待审批"),
