@@ -1,0 +1,48 @@
+"""The documents and the example stay true to the code."""
+
+import re
+from pathlib import Path
+from typing import get_args, get_origin
+
+import pytest
+
+from config.loader import VARIABLES, load_settings
+from config.settings import Section, Settings
+
+ROOT = Path(__file__).parents[2]
+PAGES = [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")]
+
+
+def setting_names(section, prefix=""):
+    for name, field in section.model_fields.items():
+        kinds = [field.annotation, *get_args(field.annotation)]
+        inner = [
+            k for k in kinds if not get_origin(k) and isinstance(k, type) and issubclass(k, Section)
+        ]
+        if not inner:
+            yield prefix + name
+        elif name == "channels":
+            yield from setting_names(inner[0], "channels.ID.")
+        else:
+            keyed = get_origin(field.annotation) is dict
+            yield from setting_names(inner[0], "" if keyed else f"{prefix}{name}.")
+
+
+def test_every_setting_and_variable_is_documented():
+    page = (ROOT / "docs" / "configuration.md").read_text("utf-8")
+    names = [*setting_names(Settings), *VARIABLES]
+    assert "approvals.verification.hold_seconds" in names
+    assert [name for name in names if f"`{name}`" not in page] == []
+
+
+def test_the_example_loads_and_lets_nobody_approve():
+    settings = load_settings(ROOT / "config" / "watchmate.example.yaml")
+    assert settings.services and settings.approvals.approvers == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        text = (page.parent / target if target else page).read_text("utf-8")
+        headings = re.findall(r"(?m)^#+ (.*)", text)
+        assert not anchor or anchor in [h.lower().replace(" ", "-") for h in headings], target
