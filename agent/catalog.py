@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from agent.sources.protocols import Logs, Metrics, Runtime
@@ -103,11 +103,21 @@ class Catalog:
             for spelling, service in self._spellings.items()
             if (stem := _stem(spelling)) and whole_word(stem, plural=True).search(folded)
         ]
-        return list(dict.fromkeys(stemmed)) or self.of_kind(text)
+        return list(dict.fromkeys(stemmed)) or self._of_kinds(_kinds_in(text, re.search))
 
-    def of_kind(self, text: str, *, whole: bool = False) -> list[str]:
-        """The services of a kind that the text speaks of or, with `whole`, that it just names."""
-        kinds = _kinds_in(text, whole)
+    def called(self, words: str) -> list[str]:
+        """The services that these very words stand for, with nothing else in them."""
+        if service := self.find(words):
+            return [service.name]
+        folded = _fold(words)
+        stemmed = [
+            service.name
+            for spelling, service in self._spellings.items()
+            if _stem(spelling) in (folded, folded.removesuffix("s"))
+        ]
+        return list(dict.fromkeys(stemmed)) or self._of_kinds(_kinds_in(words, re.fullmatch))
+
+    def _of_kinds(self, kinds: list[str]) -> list[str]:
         return list(
             dict.fromkeys(
                 service.name
@@ -115,9 +125,6 @@ class Catalog:
                 if any(re.search(kind, spelling) for kind in kinds)
             )
         )
-
-    def sounds_like_service(self, words: str) -> bool:
-        return bool(self.nearest(words) or self.strangers_in(words) or _kinds_in(words, whole=True))
 
     def strangers_in(self, text: str) -> list[str]:
         """Words that look like the name of a service, but are not one that is known."""
@@ -175,8 +182,11 @@ def whole_word(word: str, *, plural: bool = False) -> re.Pattern[str]:
     return re.compile(before + re.escape(word) + ("s?" if plural else "") + after)
 
 
-def _kinds_in(text: str, whole: bool) -> list[str]:
-    find = re.fullmatch if whole else re.search
+def names_a_kind(words: str) -> bool:
+    return bool(_kinds_in(words, re.fullmatch))
+
+
+def _kinds_in(text: str, find: Callable[[str, str], object]) -> list[str]:
     return [
         named
         for words, named in _KINDS.items()

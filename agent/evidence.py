@@ -38,6 +38,8 @@ class Finding(Record):
     # What it could not see. With no facts at all, the check has failed.
     gaps: list[Phrase] = []
     abnormal: bool = False
+    # Its facts are true, but the source has said nothing for a while.
+    stale: bool = False
     # Feeds the ranking, so a tool leaves it out of a filtered or shortened view.
     observation: Observation | None = None
     # The log lines behind a view that has no observation, for a person who asks to see them.

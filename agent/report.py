@@ -23,9 +23,10 @@ class Citation(Record):
     at: float
 
 
-def cite(item: Evidence, most_facts: int = 3) -> Citation:
+def cite(item: Evidence) -> Citation:
     provenance = {name: value for name, value in item if name in Citation.model_fields}
-    facts = item.finding.facts[:most_facts]
+    # That all is well takes one fact to say.
+    facts = item.finding.facts[: 3 if item.finding.abnormal or item.is_quote else 1]
     return Citation(id=item.id, subject=item.subject, facts=facts, **provenance)
 
 

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Awaitable, Callable
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from memory.audit import Entry
 from memory.keys import Audience, Language, Origin, Person, Record, Thread
 from memory.outbox import Address
 from memory.phrases import Phrase
+
+ItemT = TypeVar("ItemT")
 
 
 class ToolCall(Record):
@@ -28,24 +30,43 @@ class Quote(Record):
     text: str
 
 
+class Declined(Record):
+    """An action that must not be proposed."""
+
+    tool: str
+    # None means for any service.
+    service: str | None = None
+
+    def covers(self, call: ToolCall) -> bool:
+        return self.tool == call.tool and self.service in (None, call.args.get("service"))
+
+
 class Guidance(Record):
     """What people have told the agent. It adds up over a thread."""
 
     # Where to look. None named means everywhere.
     focus: list[str] = []
     ruled_out: list[str] = []
-    # Action tools that must not be proposed.
-    declined: list[str] = []
+    # Named by the latest remark, and so suspects again even if they had been ruled out.
+    restored: list[str] = []
+    declined: list[Declined] = []
     since: float | None = None
 
     def then(self, later: "Guidance") -> "Guidance":
         """A later remark widens the focus, and never narrows it."""
+        ruled_out = _union(self.ruled_out, later.ruled_out)
         return Guidance(
             focus=_union(self.focus, later.focus) if self.focus else [],
-            ruled_out=_union(self.ruled_out, later.ruled_out),
+            ruled_out=[name for name in ruled_out if name not in later.restored],
+            restored=later.restored,
             declined=_union(self.declined, later.declined),
             since=later.since or self.since,
         )
+
+    @property
+    def scope(self) -> list[str]:
+        """The focus; or everywhere, once all of that has been ruled out."""
+        return [] if set(self.focus) <= set(self.ruled_out) else self.focus
 
 
 class Request(Record):
@@ -70,7 +91,8 @@ class Request(Record):
     # For a follow-up: the run that it builds on, and the services that it asks after.
     follows: str | None = None
     asks_after: list[str] = []
-    # The case of the thread's latest investigation.
+    # The runs before it in the same conversation, and the case of the latest that has one.
+    earlier_runs: list[str] = []
     earlier_case: str | None = None
 
     @property
@@ -96,5 +118,5 @@ class Request(Record):
 Mailbox = Callable[[], Awaitable[list[Request]]]
 
 
-def _union(first: list[str], second: list[str]) -> list[str]:
+def _union(first: list[ItemT], second: list[ItemT]) -> list[ItemT]:
     return list(dict.fromkeys([*first, *second]))

@@ -23,7 +23,8 @@ from bot.conversation.tasks import Task
 from bot.conversation.understanding.intents import Intent, read_intent
 from bot.conversation.understanding.interpret import interpret
 from bot.conversation.understanding.language import language_of
-from bot.conversation.understanding.room import ALL_SERVICES, Room, Unclear
+from bot.conversation.understanding.room import Room, Unclear
+from bot.conversation.understanding.which_service import ALL_SERVICES, could_be_service
 from bot.conversation.views.pen import Pen
 from config.errors import InputError
 from memory.keys import Origin, ServiceKey
@@ -55,12 +56,12 @@ async def ask_once(core: Core, text: str, progress: Callable[[str], None]) -> An
     room = Room(
         core.environments, core.parts.store.clock.now(), settings.zone, settings.environment
     )
-    intent = read_intent(text, room.could_be_service)
-    if intent.kind not in ("act", "recall"):
-        # A script that asks expects an investigation's result, however the question is put.
-        intent = Intent("investigate")
-        room = replace(room, chosen={"service": ALL_SERVICES})
     try:
+        intent = read_intent(text, lambda typed: could_be_service(typed, core.environments))
+        if intent.kind not in ("act", "recall"):
+            # A script that asks expects an investigation's result, however the question is put.
+            intent = Intent("investigate")
+            room = replace(room, chosen={"service": ALL_SERVICES})
         meaning = interpret(text, intent, room)
     except Refusal as refusal:
         raise InputError(pen.text(refusal.reason)) from None
@@ -73,6 +74,7 @@ async def ask_once(core: Core, text: str, progress: Callable[[str], None]) -> An
         mode="ask",
         command=meaning.call,
         guidance=meaning.guidance,
+        gaps=meaning.gaps,
         quotes=[Quote(source="pasted", text=text)],
     )
     scene = Scene(core.environments[meaning.environment])

@@ -43,7 +43,7 @@ def load_settings(path: Path | None = None) -> Settings:
         path = Path(variables["WATCHMATE_CONFIG"])
     if path is None and DEFAULT_FILE.exists():
         path = DEFAULT_FILE
-    tree = _read(path.expanduser(), variables) if path else {}
+    tree = _read(_expanded(path), variables) if path else {}
     set_by: dict[tuple[str | int, ...], str] = {}
     for variable, location in VARIABLES.items():
         if variable in variables:
@@ -55,7 +55,14 @@ def load_settings(path: Path | None = None) -> Settings:
         problems = [_describe(problem, set_by) for problem in error.errors()]
         where = f" ({path})" if path else ""
         raise ConfigError(f"Bad configuration{where}:\n  " + "\n  ".join(problems)) from None
-    return settings.model_copy(update={"data_dir": settings.data_dir.expanduser().absolute()})
+    return settings.model_copy(update={"data_dir": _expanded(settings.data_dir).absolute()})
+
+
+def _expanded(path: str | Path) -> Path:
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        raise ConfigError(f"The path {path} starts with the home of no known user") from None
 
 
 def _variables() -> dict[str, str]:
@@ -93,9 +100,14 @@ def _read(path: Path, variables: Mapping[str, str]) -> dict[str, Any]:
         raise ConfigError(f"{path}, line {line}: {error.problem}") from None
     except yaml.YAMLError:
         raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except ValueError as error:
+        raise ConfigError(f"{path}: a value that looks like a date is not one: {error}") from None
     if not isinstance(tree, dict | None):
         raise ConfigError(f"{path} must hold settings such as 'services:' at its top level")
-    resolved: dict[str, Any] = _resolve(tree or {}, variables, ())
+    try:
+        resolved: dict[str, Any] = _resolve(tree or {}, variables, ())
+    except RecursionError:
+        raise ConfigError(f"{path}: a YAML alias refers to itself") from None
     _anchor_paths(resolved, path.absolute().parent)
     return resolved
 
@@ -125,7 +137,7 @@ def _anchor_paths(node: dict[str, Any], folder: Path) -> None:
         if isinstance(value, dict):
             _anchor_paths(value, folder)
         elif key in ("path", "data_dir") and isinstance(value, str) and value:
-            node[key] = str(folder / Path(value).expanduser())
+            node[key] = str(folder / _expanded(value))
 
 
 def _override(tree: Any, location: tuple[str, ...], value: str) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import secrets
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +20,7 @@ from memory.tables.audit import audit_log, audit_text
 BOT = "watchmate"
 # The bot's own reading and thinking, which would bury what people did.
 ROUTINE = ("tool_call", "tool_results", "model_call", "model_reply", "preflight")
+_PAGE = 1000
 _FIRST_LINK = "0" * 64
 # Stored entries were hashed over exactly these columns, in this order.
 _HASHED = (
@@ -104,12 +105,16 @@ class AuditLog:
             raise StorageError(f"the audit log cannot be written: {error.orig}") from error
 
     async def entries(
-        self, *, last: int | None = None, thread: Thread | None = None, without: Sequence[str] = ()
+        self,
+        *,
+        last: int | None = None,
+        threads: Collection[Thread] = (),
+        without: Sequence[str] = (),
     ) -> AsyncIterator[dict[str, Any]]:
         """Oldest first. `text` is None where there was none or it has been erased."""
         wanted: list[ColumnElement[bool]] = [audit_log.c.kind.not_in(without)]
-        if thread:
-            wanted.append(audit_log.c.thread == str(thread))
+        if threads:
+            wanted.append(audit_log.c.thread.in_(list(map(str, threads))))
         if last is not None:
             newest = select(audit_log.c.seq).where(*wanted).order_by(audit_log.c.seq.desc())
             wanted = [audit_log.c.seq.in_(newest.limit(last).correlate(None))]
@@ -127,7 +132,9 @@ class AuditLog:
                 problem = "it does not follow the entry before it"
             elif row["hash"] != _hash(row):
                 problem = "it was changed"
-            elif row["salt"] and row["text_digest"] != _sha256(row["salt"] + row["text"]):
+            elif row["text"] is not None and row["text_digest"] != _sha256(
+                row["salt"] + row["text"]
+            ):
                 problem = "its text was changed"
             if problem:
                 return Verdict(count, head, first_bad=count + 1, problem=problem)
@@ -141,9 +148,16 @@ class AuditLog:
             .where(*wanted)
             .order_by(audit_log.c.seq)
         )
-        async with self._database.read() as connection, connection.stream(query) as result:
-            async for row in result.mappings():
+        # A page at a time, so that a reader who stops early leaves no connection open.
+        page = query
+        while True:
+            async with self._database.read() as connection:
+                rows = (await connection.execute(page.limit(_PAGE))).mappings().all()
+            for row in rows:
                 yield dict(row)
+            if len(rows) < _PAGE:
+                return
+            page = query.where(audit_log.c.seq > rows[-1]["seq"])
 
 
 def _hash(row: Mapping[str, Any]) -> str:

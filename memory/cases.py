@@ -90,6 +90,7 @@ class Cases:
 
     async def get(self, case_id: str, audience: Audience) -> Case | None:
         """W12 may be typed as w12, #12 or 12, unless another case has exactly that id."""
+        case_id = case_id.encode(errors="replace").decode()
         async with self._store.database.read() as connection:
             case = await _find(connection, case_id)
             short = re.fullmatch(rf"#?{OWN_PREFIX}?(\d+)", case_id.strip(), re.IGNORECASE)

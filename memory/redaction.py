@@ -17,8 +17,8 @@ ModelT = TypeVar("ModelT", bound=BaseModel)
 
 _PLACEHOLDER = re.compile(r"\[secret:[0-9a-f]{8}\]")
 _SECRET_NAME = (
-    r"(?:password|passwd|passphrase|pwd|secret|token|credentials?"
-    r"|(?:api|access|secret|private)[_-]?key)"
+    r"(?:password|passwd|passphrase|pwd|_pass|secret|token|credentials?"
+    r"|(?:api|access|secret|private)[_-]?key(?:_base)?)"
 )
 # Group 1 is the secret. Repeats are bounded or cannot overlap, so matching stays linear.
 _PATTERNS = [
@@ -29,12 +29,18 @@ _PATTERNS = [
         r"(?a)\b((?:xox[a-z]|xapp|sk|glpat)-[\w-]{16,}|[sr]k_(?:live|test)_\w{16,})",
         r"(?a)\b(gh[pousr]_\w{20,}|github_pat_\w{20,}|A[KS]IA[A-Z0-9]{16}|AIza[\w-]{35})",
         r"hooks\.slack\.com/services/([\w/]+)",
-        r"://[^\s/:@]{0,128}:([^\s/]{1,256})@",
+        r"://[^\s/:@]{0,128}:(?!\d{1,5}[/?#])([^\s\"']{1,256})@",
+        r" (?:-u|--user) [^\s:]{1,128}:(\S+)",
+        rf"(?i)--[a-z-]{{0,20}}{_SECRET_NAME} ([^\s-]\S{{3,}})",
+        rf"(?i){_SECRET_NAME}>([^<\s]{{1,256}})</",
         r"(?i)authorization\\?[\"']?\s{0,4}[:=]\s{0,4}\\?[\"']?(?:[a-z]{5,6} )?+([^\s\"'\\,]{8,})",
         r"(?ia)\bbearer ([\w.~+/=-]{16,})",
         r"(?i)cookie: ?([^\s=]{1,64}=[^\r\n\"]+)",
-        rf"(?i){_SECRET_NAME}\\?[\"']?\s{{0,4}}[:=]\s{{0,4}}\\?[\"']([^\"'\\\r\n]+)",
-        rf"(?i)(?<!\[){_SECRET_NAME}[ \t]{{0,4}}[:=：][ \t]{{0,4}}([^\s\"'\\,;&，。]{{4,}})",
+        rf"(?i){_SECRET_NAME}\\?[\"']?\s{{0,4}}(?:=>|[:=])\s{{0,4}}\\?[\"']([^\"'\\\r\n]+)",
+        rf"(?i){_SECRET_NAME}\\?\": ?(\d{{4,}})",
+        # Not the "secret:" of a placeholder.
+        rf"(?i){_SECRET_NAME}(?!:[0-9a-f]{{8}}\])[ \t]{{0,4}}[:=：][ \t]{{0,4}}"
+        r"([^\s\"'\\,;&，。]{4,})",
         r"(?:密码|口令|密钥|令牌)[ \t]{0,4}[:：=是为][ \t]{0,4}([!-~]{4,})",
     )
 ]
@@ -49,6 +55,8 @@ class Redactor:
         self._own = sorted((s for s in own_secrets if len(s) >= 8), key=len, reverse=True)
 
     def redact(self, text: str) -> str:
+        # Half of a surrogate pair, which JSON and file names can carry, cannot be stored or sent.
+        text = text.encode(errors="replace").decode()
         for secret in self._own:
             if secret in text:
                 text = text.replace(secret, self._placeholder(secret))
@@ -79,7 +87,7 @@ class Redactor:
         return before + self._placeholder(match[1]) + match.string[match.end(1) : match.end()]
 
     def _placeholder(self, secret: str) -> str:
-        digest = hmac.new(self._key, secret.encode(errors="replace"), hashlib.sha256).hexdigest()
+        digest = hmac.new(self._key, secret.encode(), hashlib.sha256).hexdigest()
         return f"[secret:{digest[:8]}]"
 
 

@@ -62,3 +62,12 @@ def _files(folder, name):
 
 def _line(at, level, message):
     return json.dumps({"time": iso_time(at), "level": level, "message": message})
+
+
+def only_log(world, lines):
+    """Leaves only order-service, with no metrics, and (seconds from now, text) as its log."""
+    orders = world.config["services"]["order-service"]
+    del orders["metrics"]
+    world.config["services"] = {"order-service": orders}
+    text = "".join(f"{iso_time(NOW + offset)} {line}\n" for offset, line in lines)
+    (world.folder / "orders.log").write_text(text)

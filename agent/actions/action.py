@@ -46,6 +46,8 @@ class Symptom(Record):
     value: float
     # The log holds nothing but errors, so silence there is recovery.
     quiet_is_normal: bool = False
+    # For a log: the usual time between its errors. A shorter lull proves nothing.
+    gap_seconds: float = 0
 
 
 class Proposal(Record):

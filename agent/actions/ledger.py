@@ -120,6 +120,10 @@ class Ledger:
         async with self._store.database.read() as connection:
             return await _select(connection, actions.c.state.in_(NEXT_STATES), *where)
 
+    async def of_runs(self, run_ids: Collection[str]) -> list[Action]:
+        async with self._store.database.read() as connection:
+            return await _select(connection, actions.c.run_id.in_(run_ids))
+
     async def started_since(self, moment: float) -> list[Action]:
         """In the order in which they ran."""
         async with self._store.database.read() as connection:

@@ -122,7 +122,9 @@ class Performer:
         for instance in status.instances:
             if begun.get(instance.name) is False:
                 fresh = (instance.started_at or 0) >= int(action.started_at or 0)
-                state = "fresh" if instance.state == "running" and fresh else instance.state
+                state: str = "fresh" if instance.state == "running" and fresh else instance.state
+                if state == "stopped" and instance.incarnation:
+                    state = "stopping"
                 lines.append(say(f"outcome.found.{state}", instance=instance.name))
         return [*lines, *map(self._store.redactor.redact_model, describe_status(status))]
 

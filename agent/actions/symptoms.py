@@ -7,10 +7,11 @@ from agent.actions.action import Symptom
 from agent.analysis.digests import LogDigest, Observation, Window
 from agent.analysis.signals import is_harmful
 from agent.catalog import Service
-from agent.tools.telemetry import is_fresh_error
+from agent.tools.telemetry import current_errors
 from memory.phrases import Phrase, say
 
 _MOST_SYMPTOMS = 6
+_GAPS_TO_BE_SURE = 4
 _FELT_BY_USERS = ("errors", "success", "latency")
 # With no baseline, a smaller share of errors is as likely to be the usual background.
 _ALARMING_SHARE = 0.05
@@ -33,16 +34,23 @@ def symptoms_in(observations: Mapping[str, Observation], services: Iterable[str]
     return (felt or found)[:_MOST_SYMPTOMS]
 
 
-async def measure(symptom: Symptom, service: Service | None, window: Window) -> float | None:
-    """None when there is nothing to go by, which is not the same as recovered."""
+async def measure(
+    symptom: Symptom, service: Service | None, window: Window, earliest: float
+) -> float | None:
+    """None when there is nothing to go by, which is not the same as recovered.
+
+    Rare errors are looked for further back than `window`, though not before `earliest`.
+    """
     if service and service.metrics and symptom.metric:
         values = (await service.metrics.series(window, symptom.metric)).values
         return fmean(values) if values else None
     if service and service.logs and not symptom.metric:
-        digest = await service.logs.digest(window)
-        if digest.entries:
-            return digest.errors / digest.entries
-        return 0.0 if symptom.quiet_is_normal else None
+        needed = window.end - _GAPS_TO_BE_SURE * symptom.gap_seconds
+        start = min(window.start, max(needed, earliest))
+        digest = await service.logs.digest(Window(start=start, end=window.end))
+        share = digest.errors / digest.entries if digest.entries else 0.0
+        is_telling = needed >= earliest and (digest.entries or symptom.quiet_is_normal)
+        return share if is_telling or not has_recovered(symptom, share) else None
     return None
 
 
@@ -67,9 +75,10 @@ def describe_reading(symptom: Symptom, value: float | None) -> Phrase:
 
 
 def _log_symptom(service: str, digest: LogDigest) -> Symptom | None:
+    errors = current_errors(digest)
     if digest.surge:
         baseline, share = digest.surge.baseline_share, digest.surge.share
-    elif any(map(is_fresh_error, digest.patterns)):
+    elif errors:
         baseline, share = 0.0, digest.errors / digest.entries
         if share < _ALARMING_SHARE:
             return None
@@ -77,6 +86,11 @@ def _log_symptom(service: str, digest: LogDigest) -> Symptom | None:
         return None
     if share <= baseline:
         return None
+    last = max((pattern.last or 0 for pattern in errors), default=0)
+    if digest.surge:
+        first, count = digest.surge.onset, digest.surge.errors
+    else:
+        first, count = min(pattern.first or 0 for pattern in errors), sum(p.count for p in errors)
     return Symptom(
         service=service,
         metric=None,
@@ -84,4 +98,5 @@ def _log_symptom(service: str, digest: LogDigest) -> Symptom | None:
         baseline=baseline,
         value=share,
         quiet_is_normal=digest.errors == digest.entries,
+        gap_seconds=max(0, last - first) / max(1, count - 1),
     )

@@ -41,22 +41,23 @@ class Verifier:
         if not self.action.proposal.change.was_down:
             if not symptoms:
                 return await self._without_symptom("verify.no_symptom")
-            before = await self._measure(symptoms, started)
+            before = await self._measure(symptoms, started, earliest=0)
             if all(self._recovered(symptoms, before)):
                 return await self._without_symptom("verify.gone_before")
-        look_at = finished + timing.settle_seconds + timing.hold_seconds
+        settled = finished + timing.settle_seconds
+        look_at = settled + timing.hold_seconds
         while True:
             await self.clock.sleep(max(0, look_at - self.clock.now()))
             if await self.ledger.was_followed(self.action):
                 return "unknown", [say("verify.followed")]
             # After downtime this is still the period just after the action, not hours later.
-            state, lines = await self._judge(symptoms, look_at)
+            state, lines = await self._judge(symptoms, look_at, settled)
             if state == "verified" or look_at >= finished + timing.timeout_seconds:
                 return state, lines
             look_at += timing.hold_seconds / 4
 
-    async def _judge(self, symptoms: list[Symptom], at: float) -> Verdict:
-        values = await self._measure(symptoms, at)
+    async def _judge(self, symptoms: list[Symptom], at: float, settled: float) -> Verdict:
+        values = await self._measure(symptoms, at, earliest=settled)
         status = await self._status()
         recovered = [*self._recovered(symptoms, values), self._is_up(status)]
         lines = [*map(describe_reading, symptoms, values), *_describe(status)]
@@ -82,10 +83,15 @@ class Verifier:
                 )
         return symptoms_in(observations, observations)
 
-    async def _measure(self, symptoms: list[Symptom], end: float) -> list[float | None]:
+    async def _measure(
+        self, symptoms: list[Symptom], end: float, earliest: float
+    ) -> list[float | None]:
         window = Window(start=end - self.settings.approvals.verification.hold_seconds, end=end)
         return await asyncio.gather(
-            *(self._read(measure(s, self.catalog.find(s.service), window)) for s in symptoms)
+            *(
+                self._read(measure(s, self.catalog.find(s.service), window, earliest))
+                for s in symptoms
+            )
         )
 
     async def _status(self) -> ServiceStatus | None:

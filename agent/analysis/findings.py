@@ -146,9 +146,7 @@ def _is_bad_level(metric: str, value: float, has_baseline: bool) -> bool:
 
 
 def _read_logs(digest: LogDigest, findings: Findings, now: float) -> None:
-    if not findings.checked and digest.first and digest.last and digest.entries > 1:
-        usual_gap = (digest.last - digest.first) / (digest.entries - 1)
-        findings.silent = now - digest.last > max(60.0, 20 * usual_gap)
+    findings.silent = not findings.checked and has_fallen_silent(digest, now)
     findings.checked = findings.checked or (digest.entries > 0 and not findings.silent)
     errors = _errors(digest)
     weighed = [(p, _gravity(p, digest) * _pattern_weight(p, digest)) for p in errors]
@@ -164,9 +162,27 @@ def _read_logs(digest: LogDigest, findings: Findings, now: float) -> None:
     findings.failing = max(findings.failing, weight)
     if any(pattern.trend is None for pattern in errors):
         findings.doubt = DOUBT
-    chronic = sum(pattern.count for pattern in errors if pattern.trend == "steady")
-    if chronic > CHRONIC_SHARE * digest.entries:
+    if is_chronically_failing(digest):
         findings.doubt = DOUBT
+
+
+def has_fallen_silent(digest: LogDigest, now: float) -> bool:
+    if not (digest.first and digest.last and digest.entries > 1):
+        return False
+    usual_gap = (digest.last - digest.first) / (digest.entries - 1)
+    return now - digest.last > max(60.0, 20 * usual_gap)
+
+
+def is_chronically_failing(digest: LogDigest) -> bool:
+    """As when the fault is older than the window."""
+    chronic = sum(pattern.count for pattern in _errors(digest) if pattern.trend == "steady")
+    return chronic > CHRONIC_SHARE * digest.entries
+
+
+def ends_on_errors(digest: LogDigest) -> bool:
+    """It had ordinary lines too, and broke off while failing. That is no recovery."""
+    ended = [p.last for p in _errors(digest) if p.trend == "ended" and p.last and p.count > 2]
+    return digest.errors < digest.entries and any(at >= (digest.last or 0) - 1 for at in ended)
 
 
 def _errors(digest: LogDigest) -> list[LogPattern]:

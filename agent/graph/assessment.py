@@ -31,7 +31,9 @@ def assess(evidence: list[Evidence], state: State, catalog: Catalog) -> Ranking:
     if ranking.status == "healthy":
         # "Could not check" is never "fine", and neither is an error that somebody has seen.
         doubtful = bool(pasted or catalog.strangers_in(state.request.question)) or any(
-            not item.ok or (item.service in ruled_out and item.finding.abnormal)
+            not item.ok
+            or item.finding.stale
+            or (item.service in ruled_out and item.finding.abnormal)
             for item in evidence
             if item.service and item.is_swept
         )

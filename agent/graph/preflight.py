@@ -1,6 +1,6 @@
 """Turns a wanted action into an exact proposal, or into the reason why there is none."""
 
-from agent.actions.action import Proposal, Symptom, describe_action
+from agent.actions.action import Action, Proposal, Symptom, describe_action
 from agent.actions.symptoms import symptoms_in
 from agent.graph.run import Run
 from agent.graph.state import State
@@ -8,24 +8,47 @@ from agent.reasoners.reasoner import Briefing, Conclusion
 from agent.request import ToolCall
 from memory.phrases import Phrase, Refusal, say
 
+DECLINED = "refusal.declined"
+
 
 async def preflight(run: Run, state: State) -> None:
     if command := state.request.command:
         await _propose(run, state, command, say("why.asked"), [])
-    elif state.conclusion and (call := state.conclusion.action):
-        briefing = await run.briefing(state)
-        target = call.args["service"]
-        if call.tool in state.guidance.declined:
-            state.refusal = say("refusal.declined", action=describe_action(call))
-        elif not _is_justified(target, state.conclusion, briefing):
-            state.refusal = say("refusal.unjustified", service=target)
-        if state.refusal:
-            await run.gateway.record_refusal(state.refusal)
-            return
-        victims = [v for s in briefing.ranking.suspects if s.service == target for v in s.victims]
-        symptoms = symptoms_in(briefing.observations, [target, *victims])
-        await _propose(run, state, call, state.conclusion.headline, symptoms)
-        state.card_is_up = await _is_waiting_already(run, state)
+        return
+    assert state.conclusion is not None
+    environment = state.request.environment
+    earlier = [
+        action
+        for action in await run.parts.ledger.of_runs(state.request.earlier_runs)
+        if action.proposal.target.environment == environment
+    ]
+    if call := state.conclusion.action:
+        await _consider(run, state, state.conclusion, call, earlier)
+    for waiting in (action.proposal for action in earlier if action.state == "proposed"):
+        if state.proposal and (waiting.target, waiting.change) == (
+            state.proposal.target,
+            state.proposal.change,
+        ):
+            state.card_is_up = True
+        elif waiting.target.name in state.guidance.ruled_out:
+            state.overtaken_card = waiting.call
+
+
+async def _consider(
+    run: Run, state: State, conclusion: Conclusion, call: ToolCall, earlier: list[Action]
+) -> None:
+    briefing, target = await run.briefing(state), call.args["service"]
+    denied = any(action.state == "denied" and action.proposal.call == call for action in earlier)
+    if denied or any(declined.covers(call) for declined in state.guidance.declined):
+        state.refusal = say(DECLINED, action=describe_action(call))
+    elif not _is_justified(target, conclusion, briefing):
+        state.refusal = say("refusal.unjustified", service=target)
+    if state.refusal:
+        await run.gateway.record_refusal(state.refusal)
+        return
+    victims = [v for s in briefing.ranking.suspects if s.service == target for v in s.victims]
+    symptoms = symptoms_in(briefing.observations, [target, *victims])
+    await _propose(run, state, call, conclusion.headline, symptoms)
 
 
 def _is_justified(target: str, conclusion: Conclusion, briefing: Briefing) -> bool:
@@ -33,15 +56,6 @@ def _is_justified(target: str, conclusion: Conclusion, briefing: Briefing) -> bo
     neither is a model's word (invariant 6)."""
     return conclusion.culprit == target and any(
         item.finding.abnormal and item.finding.observation for item in briefing.about(target)
-    )
-
-
-async def _is_waiting_already(run: Run, state: State) -> bool:
-    thread, proposal = state.request.thread, state.proposal
-    return proposal is not None and any(
-        (action.state, action.terms.address.thread) == ("proposed", thread)
-        and (action.proposal.target, action.proposal.change) == (proposal.target, proposal.change)
-        for action in await run.parts.ledger.unfinished([thread.platform])
     )
 
 

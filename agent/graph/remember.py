@@ -25,7 +25,10 @@ async def remember(run: Run, state: State) -> None:
     earlier = await thread_case(run, state)
     if earlier and earlier.root_cause and earlier.service in state.guidance.ruled_out:
         await run.parts.cases.refute(earlier.id)
-    elif earlier and request.follows and (report.brief or not (culprit or earlier.root_cause)):
+    elif earlier and (
+        is_same_incident(earlier, culprit)
+        or (request.follows and not (culprit or earlier.root_cause))
+    ):
         # Nothing new was concluded, so it is still the same case.
         state.case_id = earlier.id
         return
@@ -55,6 +58,12 @@ async def remember(run: Run, state: State) -> None:
         run_id=request.run_id,
     )
     state.case_id = (await run.parts.cases.remember(case)).id
+
+
+def is_same_incident(earlier: Case, culprit: str | None) -> bool:
+    """The same service is blamed again, and the earlier case is neither refuted nor cured."""
+    blamed = earlier.service if earlier.root_cause else None
+    return culprit is not None and blamed == culprit and earlier.standing == "guessed"
 
 
 async def thread_case(run: Run, state: State) -> Case | None:

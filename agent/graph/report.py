@@ -1,7 +1,7 @@
 """Assembles the report. Its evidence and its gaps come from code, whoever reasoned."""
 
 from agent.events import ReportEvent
-from agent.graph.remember import thread_case
+from agent.graph.remember import is_same_incident, thread_case
 from agent.graph.run import Run
 from agent.graph.state import State
 from agent.graph.verdict import verdict_of
@@ -18,12 +18,12 @@ async def report(run: Run, state: State) -> None:
     briefing = await run.briefing(state)
     verdict = verdict_of(state, conclusion, briefing)
     earlier = await thread_case(run, state) if state.request.follows else None
-    unchanged = bool(earlier and earlier.root_cause and earlier.service == conclusion.culprit)
+    unchanged = earlier is not None and is_same_incident(earlier, conclusion.culprit)
     about_question = [item.id for name in state.asked_after for item in briefing.about(name)[:3]]
     cited = about_question if unchanged else [*conclusion.key_evidence, *about_question]
     by_id = {item.id: item for item in briefing.evidence}
     mitigation = [conclusion.mitigation]
-    if state.refusal:
+    if state.refusal and state.refusal not in verdict:
         mitigation.append(say("mitigation.no_card", why=state.refusal))
     state.report = Report(
         environment=state.request.environment,

@@ -70,9 +70,12 @@ class Run:
     async def briefing(self, state: State) -> Briefing:
         request = state.request
         evidence = still_current(await self.evidence(state))
-        # A follow-up's own incident is no precedent.
-        own_case = request.earlier_case if request.follows else None
-        similar = [case for case in similar_in(evidence) if case.id != own_case]
+        # The thread's own incident is no precedent, unless it was cured and has come back.
+        similar = [
+            case
+            for case in similar_in(evidence)
+            if case.id != request.earlier_case or (case.fix_verified and not request.follows)
+        ]
         return Briefing(
             request=request,
             catalog=self.catalog,

@@ -9,7 +9,7 @@ from agent.actions.action import Proposal
 from agent.actions.action import State as ActionState
 from agent.reasoners.reasoner import Conclusion, Step, Usage
 from agent.report import Report
-from agent.request import Guidance, Request
+from agent.request import Guidance, Request, ToolCall
 from memory.phrases import Phrase
 
 
@@ -32,6 +32,8 @@ class State(BaseModel):
     proposal: Proposal | None = None
     # The same proposal already waits on a card in this thread.
     card_is_up: bool = False
+    # A card in this thread that still waits, for a service that has since been ruled out.
+    overtaken_card: ToolCall | None = None
     # Why an action that was wanted got no card.
     refusal: Phrase | None = None
     report: Report | None = None

@@ -13,7 +13,7 @@ async def take_remarks(run: Run, state: State) -> bool:
     for remark in remarks:
         state.remarks[remark.run_id] = shorten(remark.text, 300)
         before, state.guidance = state.guidance, state.guidance.then(remark.guidance)
-        state.asked_after = remark.asks_after or state.asked_after
+        state.asked_after = remark.guidance.restored or state.asked_after
         await run.emit(StatusEvent(remarks=list(state.remarks.values())))
         await look_around(run, state, remark, afresh=before.since != state.guidance.since)
     return bool(remarks)

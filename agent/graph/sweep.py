@@ -30,7 +30,7 @@ async def look_around(run: Run, state: State, request: Request, *, afresh: bool 
     """Reads what has not been read yet, and again whatever `request` asks after."""
     earlier = await run.evidence(state)
     already = [] if afresh else [e.call for e in earlier if e.service not in request.asks_after]
-    around = run.catalog.around(state.guidance.focus)
+    around = run.catalog.around(state.guidance.scope)
     services = around[:MOST_SERVICES]
     calls = [call for service in services for call in checks_of(service) if call not in already]
     if not earlier or not request.follows:

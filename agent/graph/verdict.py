@@ -1,13 +1,16 @@
 """The report's first two or three lines: what is wrong, and what happens next."""
 
 from agent.actions.action import describe_action
+from agent.analysis.logs.levels import ERROR_LEVELS
 from agent.evidence import SimilarCase
+from agent.graph.preflight import DECLINED
 from agent.graph.remember import cause_signature
 from agent.graph.state import State
 from agent.reasoners.reasoner import Briefing, Conclusion
 from memory.phrases import Moment, Phrase, say
 
 _MOST_LINES = 3
+_JUST_STARTED_SECONDS = 120
 
 
 def verdict_of(state: State, conclusion: Conclusion, briefing: Briefing) -> list[Phrase]:
@@ -16,11 +19,13 @@ def verdict_of(state: State, conclusion: Conclusion, briefing: Briefing) -> list
     if others:
         # The question that was asked gets its answer first.
         lines.insert(0, say("sentences", parts=[_how_is(name, briefing) for name in others[:3]]))
+    if state.overtaken_card:
+        lines.append(say("verdict.card_overtaken", action=describe_action(state.overtaken_card)))
     if earlier := _same_trouble(conclusion, briefing):
         key = "verdict.seen_before.fix" if earlier.resolution else "verdict.seen_before"
         lines.append(say(key, id=earlier.id, fix=earlier.resolution))
     if conclusion.status == "healthy":
-        lines += _errors_that_stopped(briefing)
+        lines += [*_errors_that_stopped(briefing), *_fresh_starts(briefing)]
     return lines[:_MOST_LINES]
 
 
@@ -29,6 +34,8 @@ def _next_move(state: State, conclusion: Conclusion, briefing: Briefing) -> Phra
         key = "verdict.card" if state.request.mode == "chat" else "verdict.proposal"
         action = describe_action(state.proposal.call)
         return say("verdict.card_above" if state.card_is_up else key, action=action)
+    if state.refusal and state.refusal.key == DECLINED:
+        return state.refusal
     if conclusion.status == "inconclusive" and state.request.mode == "chat":
         for name in (*(s.service for s in conclusion.suspects[:1]), *state.guidance.focus):
             if (service := briefing.catalog.find(name)) and service.owners:
@@ -40,7 +47,7 @@ def _how_is(service: str, briefing: Briefing) -> Phrase:
     checks = [item for item in briefing.evidence if item.service == service]
     if any(item.finding.abnormal for item in checks):
         return say("verdict.also_abnormal", service=service)
-    if checks and all(item.ok for item in checks):
+    if checks and all(item.ok and not item.finding.stale for item in checks):
         return say("verdict.looks_fine", service=service)
     return say("verdict.cannot_tell", service=service)
 
@@ -63,9 +70,20 @@ def _errors_that_stopped(briefing: Briefing) -> list[Phrase]:
         (pattern.last, name)
         for name, seen in briefing.observations.items()
         for pattern in (seen.logs.patterns if seen.logs else [])
-        if pattern.trend == "ended" and pattern.level in ("error", "critical") and pattern.last
+        if pattern.trend == "ended" and pattern.level in ERROR_LEVELS and pattern.last
     ]
     return [
         say("verdict.errors_stopped", service=name, at=Moment(at=at))
         for at, name in sorted(ended)[-1:]
     ]
+
+
+def _fresh_starts(briefing: Briefing) -> list[Phrase]:
+    """One look cannot tell a crash loop from a deploy, but the reader can."""
+    return [
+        say("verdict.just_started", service=item.service or "", at=Moment(at=instance.started_at))
+        for item in briefing.evidence
+        if (seen := item.finding.observation) and seen.status
+        for instance in seen.status.running
+        if instance.started_at and item.at - instance.started_at < _JUST_STARTED_SECONDS
+    ][:1]

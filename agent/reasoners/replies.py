@@ -14,6 +14,7 @@ from memory.phrases import verbatim
 Line = Annotated[str, Field(min_length=1, max_length=240)]
 Paragraph = Annotated[str, Field(min_length=1, max_length=1000)]
 
+_EVIDENCE_ID = re.compile(r"\bE\d+\b", re.ASCII)
 # A reply of many unmatched braces must not cost quadratic time.
 _MOST_OPENINGS_TRIED = 20
 
@@ -114,8 +115,13 @@ def _to_conclusion(reply: ConclusionReply, briefing: Briefing) -> Conclusion:
         (_to_suspect(suspect, briefing) for suspect in reply.suspects),
         key=lambda suspect: -suspect.confidence,
     )
-    if reply.status == "diagnosed" and not suspects:
-        raise BadReply('"diagnosed" needs a suspect with evidence')
+    telling = {
+        e.id for e in briefing.evidence if e.finding.abnormal or e.finding.excerpt or e.is_quote
+    }
+    if reply.status == "diagnosed" and not (
+        suspects and telling.intersection(suspects[0].evidence)
+    ):
+        raise BadReply('"diagnosed" needs a suspect whose evidence shows something wrong')
     if reply.status == "healthy" and (suspects or briefing.ranking.status != "healthy"):
         raise BadReply('some checks failed or were abnormal, so the status cannot be "healthy"')
     return Conclusion(
@@ -131,8 +137,11 @@ def _check_citations(listed: list[str], prose: str, briefing: Briefing) -> None:
     usable = {item.id for item in briefing.evidence if item.ok}
     if wrong := [cited for cited in listed if cited not in usable]:
         raise BadReply(f"{', '.join(wrong)}: no such evidence, or its check failed")
-    known = {item.id for item in briefing.evidence}
-    if wrong := [cited for cited in re.findall(r"[\[(](E\d+)\b", prose) if cited not in known]:
+    # An error code such as E11000 looks like an id, but stands in what was found.
+    seen = (
+        " ".join(f"{item.id} {item.finding}" for item in briefing.evidence) + briefing.request.text
+    )
+    if wrong := sorted(set(_EVIDENCE_ID.findall(prose)) - set(_EVIDENCE_ID.findall(seen))):
         raise BadReply(f"{', '.join(wrong)}: no such evidence")
 
 

@@ -4,6 +4,7 @@ import math
 
 from agent.actions.action import Symptom
 from agent.actions.symptoms import symptoms_in
+from agent.analysis.signals import kind_of
 from agent.analysis.suspects import Suspect
 from agent.reasoners.reasoner import Briefing, CitedSuspect, Conclusion
 from agent.request import ToolCall
@@ -24,10 +25,12 @@ def conclude(briefing: Briefing) -> Conclusion:
         )
         for suspect in briefing.ranking.suspects
     ]
-    if not suspects:
-        return _nothing_found(briefing)
+    if not any(suspect.confidence for suspect in suspects):
+        return _nothing_found(briefing).model_copy(update={"suspects": suspects})
     lead = briefing.ranking.suspects[0]
     cause = say(f"cause.{lead.cause}", service=lead.service, factor=round(lead.load_factor or 1, 1))
+    if lead.cause == "exhaustion" and _traffic_is_steady(lead.service, briefing):
+        cause = say("cause.exhaustion.steady_traffic", service=lead.service)
     reasons = say("root_cause", cause=cause, signs=_signs(lead, briefing))
     if briefing.ranking.status == "diagnosed":
         action, mitigation = _remedy(lead, briefing)
@@ -54,6 +57,11 @@ def conclude(briefing: Briefing) -> Conclusion:
         key_evidence=_key_evidence(suspects[0], others, briefing),
         action=action,
     )
+
+
+def _traffic_is_steady(service: str, briefing: Briefing) -> bool:
+    seen = briefing.observations.get(service)
+    return bool(seen and seen.metrics and "traffic" in map(kind_of, seen.metrics.steady))
 
 
 def _nothing_found(briefing: Briefing) -> Conclusion:

@@ -18,6 +18,9 @@ from config.settings import SupervisorSource
 
 POLL_SECONDS = 0.1
 
+# supervisor bounds a stop and a start itself. Giving up sooner would leave a slow one stopped.
+LONGEST_TRANSITION_SECONDS = 900
+
 # supervisor's fault codes.
 SHUTDOWN_STATE = 6
 SPAWN_ERROR = 50
@@ -102,7 +105,7 @@ class SupervisorProgram:
         await _call(self._source, method, instance, wait, tolerate=tolerate)
 
     async def _wait_while(self, instance: str, state: str) -> ProcessInfo:
-        limit = self._source.timeout_seconds
+        limit = LONGEST_TRANSITION_SECONDS
         clock = asyncio.get_running_loop().time
         deadline = clock() + limit
         while (info := await self._process(instance)).statename == state:

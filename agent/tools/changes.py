@@ -61,6 +61,8 @@ async def scale_service(
     """Sets the number of instances. Adds capacity for real load; repairs no broken instance."""
     status = await _status(service)
     lowest, highest = replica_range(service, status)
+    if len(status.instances) < replicas <= (service.replicas.max if service.replicas else replicas):
+        raise Refusal(say("refusal.undeclared", service=service.name, max=len(status.instances)))
     if not lowest <= replicas <= highest:
         raise Refusal(
             say("refusal.bounds", service=service.name, wanted=replicas, min=lowest, max=highest)

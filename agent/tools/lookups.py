@@ -34,7 +34,7 @@ async def search_cases(
 async def get_current_time(context: ToolContext) -> Finding:
     """The date and time now, in the team's time zone."""
     now = datetime.fromtimestamp(context.clock.now(), context.zone)
-    return Finding(facts=[say("time.now", time=now.isoformat(timespec="seconds"))])
+    return Finding(facts=[say("time.now", time=now.strftime("%Y-%m-%d %H:%M:%S %Z (%z)"))])
 
 
 def as_query(text: str) -> str:

@@ -10,7 +10,10 @@ from agent.analysis.digests import (
     MetricShift,
     Observation,
     ServiceStatus,
+    Window,
 )
+from agent.analysis.findings import ends_on_errors, has_fallen_silent, is_chronically_failing
+from agent.analysis.logs.levels import ERROR_LEVELS
 from agent.analysis.signals import is_harmful
 from agent.catalog import Service
 from agent.evidence import Finding
@@ -31,7 +34,12 @@ async def fetch_logs(
     """Log patterns with counts and trends, errors first. `keyword` is plain text to look for."""
     if service.logs is None:
         raise Refusal(say("gap.unconfigured.logs", services=names([service.name])))
-    digest = await service.logs.digest(context.window(window_minutes), keyword)
+    window = context.window(window_minutes)
+    digest = await service.logs.digest(window, keyword)
+    is_live = window.alert_time is None and keyword is None
+    if is_live and digest.last and ends_on_errors(digest):
+        # Judged as of its last line, those errors are still going on.
+        digest = await service.logs.digest(Window(start=window.start, end=digest.last + 0.5))
     whole = context.is_whole_view(window_minutes, keyword)
     observation = Observation(logs=digest) if whole else None
     if not digest.lines and keyword:
@@ -42,7 +50,7 @@ async def fetch_logs(
             silent = say("gap.logs_stale", service=service.name, last=Moment(at=digest.last))
         return Finding(gaps=[silent], observation=observation)
     patterns = digest.patterns[:limit]
-    abnormal = digest.surge is not None or any(map(is_fresh_error, digest.patterns))
+    abnormal = bool(digest.surge or current_errors(digest))
     shown = [describe_pattern(pattern) for pattern in patterns]
     if keyword:
         facts = [*_describe_matches(digest, keyword), *shown]
@@ -51,9 +59,17 @@ async def fetch_logs(
     else:
         facts = [*_describe_volume(digest), *shown]
     gaps = [say(f"gap.logs_capped.{cap}", service=service.name) for cap in digest.limits_hit]
+    stale = is_live and has_fallen_silent(digest, window.end)
+    if stale:
+        gaps.append(say("gap.logs_stale", service=service.name, last=Moment(at=digest.last or 0)))
     excerpt = None if whole else digest
     return Finding(
-        facts=facts, gaps=gaps, abnormal=abnormal, observation=observation, excerpt=excerpt
+        facts=facts,
+        gaps=gaps,
+        abnormal=abnormal,
+        stale=stale,
+        observation=observation,
+        excerpt=excerpt,
     )
 
 
@@ -99,9 +115,10 @@ def is_down(status: ServiceStatus) -> bool:
     return not status.running or any(instance.state == "failed" for instance in status.instances)
 
 
-def is_fresh_error(pattern: LogPattern) -> bool:
-    """An error that was not always there, and is not over."""
-    return pattern.level in ("error", "critical") and pattern.trend not in ("steady", "ended")
+def current_errors(digest: LogDigest) -> list[LogPattern]:
+    """Errors that are not over. Those that were always there count only if they fill the log."""
+    usual = ("ended",) if is_chronically_failing(digest) else ("ended", "steady")
+    return [p for p in digest.patterns if p.level in ERROR_LEVELS and p.trend not in usual]
 
 
 def describe_status(status: ServiceStatus) -> list[Phrase]:

@@ -27,6 +27,10 @@ class Mention(Record):
     # What the message carries besides the sender's words, such as a forwarded alert.
     attached: str = ""
 
+    @property
+    def starts_thread(self) -> bool:
+        return self.message_id == self.thread.id
+
 
 class Click(Record):
     # Where a click names no thread, `id` is that of the clicked message.

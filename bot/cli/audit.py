@@ -18,7 +18,7 @@ app = typer.Typer(help="The audit log: who did what.", no_args_is_help=True)
 def list_entries(
     context: typer.Context,
     last: Annotated[
-        int | None, typer.Option("--last", "-n", min=1, help="Only the last N.")
+        int | None, typer.Option("--last", "-n", min=1, max=10**9, help="Only the last N.")
     ] = None,
     brief: Annotated[bool, typer.Option("--brief", help="Leave out tool and model calls.")] = False,
     json_output: JsonFlag = False,
@@ -56,7 +56,8 @@ async def _verify(settings: "Settings", json_output: bool) -> None:
     if json_output:
         print_json({"ok": verdict.first_bad is None, **asdict(verdict)})
     elif verdict.first_bad is None:
-        print(f"The chain is whole: {verdict.entries} entries, head {verdict.head}")
+        print(f"The chain in {store.database.path} is whole: {verdict.entries} entries.")
+        print(f"Head: {verdict.head}")
     else:
         print(f"Entry {verdict.first_bad} is bad: {verdict.problem}.")
     if verdict.first_bad is not None:

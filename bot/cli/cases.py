@@ -54,7 +54,7 @@ def import_files(
 def search(
     context: typer.Context,
     text: Annotated[str, typer.Argument(help="What happened, or - to read one query a line.")],
-    k: Annotated[int, typer.Option("-k", min=1, help="How many cases to list.")] = 5,
+    k: Annotated[int, typer.Option("-k", min=1, max=10**6, help="How many cases to list.")] = 5,
     as_json: JsonFlag = False,
     config: ConfigOption = None,
 ) -> None:

@@ -40,11 +40,10 @@ def demo(
 async def _demo(
     settings: "Settings", scenario: str, yes: bool, fresh: bool, json_output: bool
 ) -> bool:
-    from rich.console import Console
-
+    from bot.chat.terminal.adapter import Screen
     from bot.demo.session import open_demo
 
-    console = Console(stderr=json_output)
+    console = Screen(stderr=json_output)
     async with open_demo(settings, console, fresh=fresh, on_platforms=not yes) as running:
         if not yes:
             await running.chat(scenario)

@@ -38,13 +38,11 @@ async def _serve(settings: "Settings") -> None:
 
 
 async def _chat(settings: "Settings") -> None:
-    from rich.console import Console
-
     from bot.app import open_core, running_bot
-    from bot.chat.terminal.adapter import TerminalAdapter
+    from bot.chat.terminal.adapter import Screen, TerminalAdapter
     from bot.terminal_chat import converse
 
-    terminal = TerminalAdapter(Console(), settings.data_dir)
+    terminal = TerminalAdapter(Screen(), settings.data_dir)
     async with open_core(settings) as core, running_bot(core, [terminal]) as bot:
         tell(f'{_summary(settings)} Type "help" for examples, "quit" to leave.')
         for action in await core.parts.ledger.unfinished([terminal.platform]):

@@ -5,6 +5,7 @@ from agent.graph.run import Parts
 from bot.chat.adapter import Click
 from bot.conversation.inbox import Inbox, Received
 from bot.conversation.reading import Reading
+from bot.conversation.understanding.which_environment import words_for
 from bot.conversation.views.question import Question
 from memory.audit import Entry
 from memory.outbox import Outgoing
@@ -32,20 +33,20 @@ class Choices:
 
     async def take_typed(self, reading: Reading) -> bool:
         """Whether the mention is just a name, in answer to the asker's latest question."""
-        mention, catalogs = reading.mention, reading.empty_room.environments.catalogs
-        typed = mention.text.strip(" .。")
-        history = await self._inbox.history(reading.received, whole_channel=mention.direct)
+        mention, environments = reading.mention, reading.empty_room.environments
+        catalogs = environments.catalogs
+        typed = mention.text.strip(" .。").removesuffix("环境").casefold()
+        history = await self._inbox.conversation(reading.received)
         own = [
             earlier
             for earlier in history
             if earlier.mention.sender == mention.sender
-            and earlier.id < reading.received.id
             and (earlier.task or earlier.state == "asking")
         ]
         if not own or own[-1].state != "asking":
             return False
         names = {
-            "environment": [name for name in catalogs if name.casefold() == typed.casefold()],
+            "environment": [name for name in catalogs if typed in words_for(name, environments)],
             "service": [s.name for catalog in catalogs.values() if (s := catalog.find(typed))],
         }
         for topic, meant in names.items():
@@ -53,6 +54,13 @@ class Choices:
             if shown and meant and await self._choose(own[-1], shown, meant[0]):
                 return True
         return False
+
+    async def withdraw(self, asking: Received) -> None:
+        """Takes the buttons off a question that will not be acted on."""
+        for topic in ("environment", "service"):
+            if shown := await self._parts.outbox.get(f"question:{topic}:{asking.run_id}"):
+                question = Question.model_validate(shown.view).model_copy(update={"options": []})
+                await self._parts.outbox.show(shown.slot, shown.address, question)
 
     async def _choose(self, asking: Received, shown: Outgoing, choice: str) -> bool:
         question, store = Question.model_validate(shown.view), self._parts.store

@@ -30,6 +30,10 @@ State = Literal[
 ]
 
 _LONGEST_HISTORY = 200
+# A thread that has been quiet for longer is on to something new.
+_THREAD_MEMORY_SECONDS = 6 * 3600
+# Outside a thread, only what came just before can be what a mention is about.
+JUST_BEFORE_SECONDS = 15 * 60
 
 
 class Received(Record):
@@ -42,6 +46,21 @@ class Received(Record):
     state: State
     attempts: int
     received_at: float
+
+
+def steers(mention: Mention, task: Task, running: Received) -> bool:
+    """Whether a mention is a remark on that investigation, and not a question of its own."""
+    if running.task is None or running.task.kind != "investigate":
+        return False
+    request, own = task.request, running.task.request
+    same_asker, same_thread = request.asker == own.asker, request.thread == own.thread
+    if task.kind == "hold":
+        return same_thread or (same_asker and mention.starts_thread)
+    if task.kind != "investigate" or request.environment != own.environment:
+        return False
+    if same_thread:
+        return bool(request.follows) or (same_asker and request.language == own.language)
+    return request.follows == running.run_id
 
 
 class Inbox:
@@ -112,20 +131,29 @@ class Inbox:
         latest = latest.order_by(inbox.c.id.desc()).limit(_LONGEST_HISTORY)
         return await self._select(inbox.c.id.in_(latest.correlate(None)))
 
+    async def conversation(self, received: Received) -> list[Received]:
+        """What came before it, while that still bears on it."""
+        # In a direct message, people follow up without opening a thread.
+        loose = received.mention.direct and received.mention.starts_thread
+        horizon = received.received_at - (JUST_BEFORE_SECONDS if loose else _THREAD_MEMORY_SECONDS)
+        history = await self.history(received, whole_channel=loose)
+        return [r for r in history if r.id < received.id and r.received_at > horizon]
+
     async def remarks_for(self, running: Received) -> list[Request]:
         """A running investigation's mailbox. What it takes in does not become a run of its own."""
-        assert running.task is not None
         remarks = []
-        for later in await self.history(running):
-            if later.id < running.id or later.task is None:
+        for later in await self.history(running, whole_channel=True):
+            if (
+                later.id < running.id
+                or later.task is None
+                or not steers(later.mention, later.task, running)
+            ):
                 continue
-            request = later.task.request
-            if later.task.kind == "hold" or later.steers == running.run_id:
-                remarks.append(request)
-            elif (later.state, later.task.kind) == ("queued", "investigate"):
-                same_place = request.environment == running.task.request.environment
-                if same_place and await self.mark(later, "done", steers=running.run_id):
-                    remarks.append(request)
+            taken = later.task.kind == "hold" or later.steers == running.run_id
+            if taken or (
+                later.state == "queued" and await self.mark(later, "done", steers=running.run_id)
+            ):
+                remarks.append(later.task.request)
         return remarks
 
     async def latest_case(self, history: list[Received]) -> str | None:

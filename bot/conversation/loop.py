@@ -12,8 +12,6 @@ from typing import Any
 
 import structlog
 
-from memory.database import StorageError
-
 Job = Callable[[], Coroutine[Any, Any, None]]
 
 _POLL_SECONDS = 1.0
@@ -58,8 +56,9 @@ class WorkLoop(ABC):
         busy = set(self._tasks)
         try:
             jobs = await self.due(busy)
-        except StorageError as error:
-            log.error("the database cannot be read", error=str(error))
+        except Exception:
+            # Ending here would leave a bot that acknowledges mentions and never answers.
+            log.exception("what is due cannot be read", loop=type(self).__name__)
             return
         for key, job in jobs.items():
             if key not in busy:

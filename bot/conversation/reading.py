@@ -8,20 +8,17 @@ from agent.catalog import Environments
 from agent.graph.run import Parts
 from agent.request import Quote, Request
 from bot.chat.adapter import ChatAdapter, DeliveryError, Mention, Post
-from bot.conversation.inbox import Inbox, Received
+from bot.conversation.inbox import JUST_BEFORE_SECONDS, Inbox, Received
 from bot.conversation.tasks import Task
 from bot.conversation.understanding.intents import Intent, read_intent
 from bot.conversation.understanding.interpret import interpret, is_bare
-from bot.conversation.understanding.language import language_of
+from bot.conversation.understanding.language import has_chinese, language_of
 from bot.conversation.understanding.room import Room
+from bot.conversation.understanding.which_service import could_be_service
 from config.settings import ChannelSettings, Settings
 from memory.keys import Audience, Language, Origin
 from memory.phrases import Phrase, say
 
-# A thread that has been quiet for longer is on to something new.
-_THREAD_MEMORY_SECONDS = 6 * 3600
-# Outside a thread, only what came just before can be what a mention is about.
-_JUST_BEFORE_SECONDS = 15 * 60
 _LONGEST_QUOTE = 8000
 _MOST_QUOTES = 8
 
@@ -36,10 +33,6 @@ def usual_language(settings: Settings, mention: Mention) -> Language:
     """The message's own, or failing that the channel's."""
     channel = channel_settings(settings, mention)
     return language_of(mention.text) or channel.language or settings.language
-
-
-def starts_thread(mention: Mention) -> bool:
-    return mention.message_id == mention.thread.id
 
 
 @dataclass
@@ -76,12 +69,13 @@ class Reading:
         )
 
     def intent(self) -> Intent:
-        return read_intent(self.mention.text, self.empty_room.could_be_service)
+        environments = self.empty_room.environments
+        return read_intent(self.mention.text, lambda typed: could_be_service(typed, environments))
 
     async def task(self, intent: Intent) -> Task | None:
         """None for an empty mention with nothing around it."""
         mention, room = self.mention, self.empty_room
-        history = await self._history(room.now)
+        history = await self.inbox.conversation(self.received)
         tasks = [earlier.task for earlier in history if earlier.task]
         case_id = await self.inbox.latest_case(history)
         quotes, gaps = await self._quotes(intent, history, room)
@@ -89,18 +83,24 @@ class Reading:
             language_of(mention.text)
             or (tasks[-1].request.language if tasks else None)
             or self._channel.language
-            or ("zh" if quotes and language_of(quotes[-1].text) == "zh" else self.language)
+            or ("zh" if quotes and has_chinese(quotes[-1].text) else self.language)
         )
         if not (mention.text.strip() or quotes or tasks):
             return None
         room = replace(
             room,
-            earlier=tasks[-1].request if tasks else None,
+            earlier=tasks,
             subject=await self._subject(tasks, case_id),
             quotes=quotes,
         )
         meaning = interpret(mention.text, intent, room)
-        runs = [r for r in history if r.task and r.task.kind == "investigate" and not r.steers]
+        runs = [
+            earlier.run_id
+            for earlier in history
+            if earlier.task
+            and (earlier.task.kind, earlier.steers) == ("investigate", None)
+            and earlier.task.request.environment == meaning.environment
+        ]
         request = Request(
             run_id=self.received.run_id,
             text=mention.text,
@@ -117,19 +117,13 @@ class Reading:
             command=meaning.call,
             guidance=meaning.guidance,
             quotes=[*quotes, Quote(source="pasted", text=mention.text)],
-            gaps=gaps,
-            follows=runs[-1].run_id if runs and meaning.is_follow_up else None,
+            gaps=[*gaps, *meaning.gaps],
+            follows=runs[-1] if runs and meaning.is_follow_up else None,
             asks_after=meaning.asks_after,
+            earlier_runs=[earlier.run_id for earlier in history],
             earlier_case=case_id,
         )
         return Task(kind=meaning.kind, request=request, about=intent.about)
-
-    async def _history(self, now: float) -> list[Received]:
-        # In a direct message, people follow up without opening a thread.
-        loose = self.mention.direct and starts_thread(self.mention)
-        horizon = now - (_JUST_BEFORE_SECONDS if loose else _THREAD_MEMORY_SECONDS)
-        history = await self.inbox.history(self.received, whole_channel=loose)
-        return [earlier for earlier in history if earlier.received_at > horizon]
 
     async def _subject(self, tasks: list[Task], case_id: str | None) -> str | None:
         """What "it" and "those logs" refer to."""
@@ -149,22 +143,22 @@ class Reading:
     ) -> tuple[list[Quote], list[Phrase]]:
         mention = self.mention
         quotes = [Quote(source="alert", text=mention.attached)] if mention.attached else []
-        stands_alone = starts_thread(mention) and (
+        stands_alone = mention.starts_thread and (
             mention.direct
             or bool(quotes or intent.about)
             or any(c.mentioned_in(mention.text) for c in room.environments.catalogs.values())
         )
-        if stands_alone or intent.kind == "handover" or (intent.kind == "act" and intent.about):
+        if stands_alone or intent.kind in ("handover", "time"):
             return quotes, []
         try:
             posts = await self.adapter.context(mention)
         except DeliveryError as error:
             log.warning("the thread could not be read", error=str(error))
-            matters = is_bare(mention.text) or not starts_thread(mention)
+            matters = is_bare(mention.text) or not mention.starts_thread
             return quotes, [say("gap.thread")] if matters else []
-        if starts_thread(mention):
+        if mention.starts_thread:
             asked_at = mention.sent_at or room.now
-            recent = [p for p in posts if asked_at - (p.sent_at or asked_at) < _JUST_BEFORE_SECONDS]
+            recent = [p for p in posts if asked_at - (p.sent_at or asked_at) < JUST_BEFORE_SECONDS]
             posts = [post for post in recent if post.author == "bot"][-1:]
         own = {earlier.mention.message_id for earlier in history}
         posts = [p for p in posts if p.author != "self" and p.message_id not in own and p.text]

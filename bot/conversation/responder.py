@@ -43,9 +43,8 @@ class Responder:
 
     async def run(self, received: Received, task: Task, checkpointer: Checkpointer) -> Ending:
         request = task.request
-        history = await self._inbox.history(received)
         # The run before it may have finished while this one was queued.
-        if case_id := await self._inbox.latest_case([r for r in history if r.id < received.id]):
+        if case_id := await self._inbox.latest_case(await self._inbox.conversation(received)):
             request = request.model_copy(update={"earlier_case": case_id})
         progress = await self._progress(request.run_id)
 

@@ -62,7 +62,7 @@ class Sender(WorkLoop):
                     or not self._adapters[thread.platform].edit_interval
                 ):
                     posting.add(thread)
-            jobs[item.slot] = partial(self._deliver, item)
+            jobs[item.slot] = partial(self._deliver_or_apologise, item)
         return jobs
 
     async def finish(self, timeout_seconds: float) -> None:
@@ -83,6 +83,19 @@ class Sender(WorkLoop):
     async def _alarm(self, thread: Thread, language: Language) -> None:
         message = lay_out(Notice(lines=[say("error.storage")]), Pen(self._words, language))
         await self._adapters[thread.platform].post(thread, message)
+
+    async def _deliver_or_apologise(self, item: Outgoing) -> None:
+        """A message that cannot be laid out must not hold up the card behind it."""
+        try:
+            await self._deliver(item)
+        except StorageError:
+            raise
+        except Exception as error:
+            log.exception("a message could not be shown", slot=item.slot)
+            await self._settle(item, item.message_id)
+            if not item.slot.startswith("unshown:"):
+                notice = Notice(lines=[say("error.unshown", error=type(error).__name__)])
+                await self._outbox.show(f"unshown:{item.slot}", item.address, notice)
 
     async def _deliver(self, item: Outgoing) -> None:
         adapter = self._adapters[item.address.thread.platform]

@@ -15,7 +15,7 @@ from bot.conversation.access import check_access
 from bot.conversation.answers.instant import Instant
 from bot.conversation.choices import Choices
 from bot.conversation.dispatcher import Dispatcher
-from bot.conversation.inbox import Inbox, Received, State
+from bot.conversation.inbox import Inbox, Received, State, steers
 from bot.conversation.loop import Job, WorkLoop
 from bot.conversation.reading import Reading, usual_language
 from bot.conversation.sender import Sender
@@ -123,8 +123,8 @@ class Triage(WorkLoop):
     async def _first_reply(self, reading: Reading, task: Task) -> View | None:
         if task.kind != "investigate":
             return None
-        for earlier in await self._inbox.history(reading.received):
-            if earlier.state == "queued" and earlier.task and earlier.task.kind == "investigate":
+        for earlier in await self._inbox.conversation(reading.received):
+            if earlier.state == "queued" and steers(reading.mention, task, earlier):
                 # If it comes too late to steer that run, this becomes its own progress message.
                 return Notice(lines=[say("progress.noted")])
         return Progress.opening(task.request)

@@ -72,7 +72,7 @@ class CaseSearch:
         if not await self.count() or not query.strip():
             return Found(hits=[], keywords_only=False)
         query = await asyncio.to_thread(self._store.redactor.redact, query)
-        query = query[:QUERY_CHARACTERS].encode(errors="replace").decode()
+        query = query[:QUERY_CHARACTERS]
         meaning = await self._embed_query(query)
         hits = await asyncio.to_thread(self._index.search, query, meaning, audience, k)
         return Found(hits=hits, keywords_only=self.wants_vectors and meaning is None)

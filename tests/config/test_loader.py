@@ -44,6 +44,9 @@ def test_the_smallest_configuration_however_it_was_saved(encoding):
         ("approvals:", "timezone: Mars\napprovals:", "timezone: 'Mars'"),
         ("approvals:", "  Orders: {}\napprovals:", "'Orders' already names order-service"),
         ("depends_on: []", "depends_on: [", "line"),
+        ("/var/log", "~no-such-user", "~no-such-user/orders"),
+        ("name: orders", "name: 2026-13-45", "looks like a date"),
+        ("depends_on: []", "depends_on: &own [*own]", "refers to itself"),
         ("name: orders", 'name: "${UNSET_NAME}"', "the variable UNSET_NAME is not set"),
     ],
 )

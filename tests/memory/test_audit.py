@@ -23,6 +23,7 @@ async def run(store, *statements):
     [
         ["UPDATE audit_log SET data = '{}' WHERE seq = 2"],
         ["UPDATE audit_text SET text = 'other' WHERE seq = 2"],
+        ["UPDATE audit_text SET text = 'other', salt = '' WHERE seq = 2"],
         ["DELETE FROM audit_text", "DELETE FROM audit_log WHERE seq = 2"],
         [
             "DELETE FROM audit_text",
@@ -56,3 +57,9 @@ async def test_an_entry_falls_with_its_transaction(store):
             await store.audit.append(connection, Entry("note"))
             raise ZeroDivisionError
     assert (await store.audit.verify()).entries == 0
+
+
+async def test_a_long_log_is_read_whole(store):
+    await store.audit.record(*(Entry("note", text="half a pair: \ud83d") for _ in range(2500)))
+    assert (await store.audit.verify()).entries == 2500
+    assert [entry["seq"] async for entry in store.audit.entries(last=1200)] == [*range(1301, 2501)]

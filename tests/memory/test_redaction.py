@@ -23,6 +23,14 @@ SECRET = "Zq8xLm2Vb7Nc4Rt6Yp1W"
         "key xoxb-{}",
         "密钥是sk-{}",
         "ghp_{}",
+        "Login[password={}, user=bob]",
+        "postgres://app:ab/{}@db",
+        "mysql --password {} -h db",
+        "curl -u bob:{} host",
+        "DB_PASS={}",
+        "SECRET_KEY_BASE={}",
+        "'password' => '{}'",
+        "<password>{}</password>",
         "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxMjMifQ.{}",
         "-----BEGIN RSA PRIVATE KEY-----\n{}",
         "数据库密码：{}，请检查",
@@ -41,6 +49,7 @@ def test_a_secret_is_replaced_once(form):
     [
         "trace 4ba9607ae56830b65049f2e0463ae608 on pod orders-7d9f8c6b5-x2x4k",
         "2026-03-01T10:00:00Z GET http://orders:8080/api?page=2 504",
+        "GET http://orders:8080/users?mail=bob@example.com",
         "the password was wrong; max_tokens=4096; task-runner-queue-depth-high",
     ],
 )

@@ -3,6 +3,7 @@
 import asyncio
 import getpass
 import os
+import signal
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,6 +20,14 @@ from bot.chat.terminal.render import printable, rows
 from memory.keys import Person, Thread, Visibility
 
 PLATFORM = "terminal"
+
+
+class Screen(Console):
+    def on_broken_pipe(self) -> None:
+        """Nobody is reading any more. Rich would exit from inside whichever task was printing."""
+        self.quiet = True
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+        signal.raise_signal(signal.SIGTERM)
 
 
 def local_user() -> Person:

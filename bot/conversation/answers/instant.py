@@ -6,9 +6,10 @@ from typing import Any
 
 from agent.actions.action import Action, describe_action
 from agent.request import ToolCall
+from bot.conversation.choices import Choices
 from bot.conversation.dispatcher import Dispatcher
-from bot.conversation.inbox import Received
-from bot.conversation.reading import Reading, starts_thread
+from bot.conversation.inbox import Received, State
+from bot.conversation.reading import Reading
 from bot.conversation.understanding.intents import Kind
 from bot.conversation.views.listing import Group, Listing, describe_card, visible_actions
 from bot.conversation.wording import templates
@@ -35,19 +36,30 @@ class Instant:
             "stop": self._stop,
             "pending": self._pending,
             "audit": self._audit,
+            "thanks": self._thanks,
+            "verdict_in_words": self._point_to_card,
         }
         return await answers[kind]() if kind in answers else None
 
     async def help(self) -> View:
         catalogs = self.reading.empty_room.environments.catalogs.values()
         services = [service for catalog in catalogs for service in catalog.services.values()]
-        example = min(services, key=lambda s: s.runtime is None).name if services else "SERVICE"
+        example = "SERVICE"
+        if services:
+            example = min(services, key=lambda s: (s.runtime is None, s.replicas is None)).name
         lines = [say(f"help.{topic}", service=example) for topic in _HELP_TOPICS]
         return Listing(answer=say("help.intro"), groups=[Group(lines=lines)])
 
     async def hold(self) -> View:
         waiting = any(action.state == "proposed" for action in await self._actions_here())
         return Notice(lines=[say("hold.card" if waiting else "hold")])
+
+    async def _thanks(self) -> View:
+        return Notice(lines=[say("thanks")])
+
+    async def _point_to_card(self) -> View:
+        waiting = any(action.state == "proposed" for action in await self._actions_here())
+        return Notice(lines=[say("click.in_words" if waiting else "click.no_card")])
 
     async def _whoami(self) -> View:
         mention = self.reading.mention
@@ -58,23 +70,24 @@ class Instant:
     async def _status(self) -> View:
         lines = [
             say("thread.working", text=shorten(running.task.request.question, 120))
-            for running in await self._running_here()
+            for running in await self._here("queued")
             if running.task
         ]
         lines += [describe_card(action) for action in await self._actions_here()]
         return Notice(lines=lines or [say("thread.idle")])
 
     async def _stop(self) -> View:
-        mention = self.reading.mention
+        reading, mention = self.reading, self.reading.mention
         # Said to the whole channel, it must not end other people's investigations.
-        running = [
+        ended = [
             received
-            for received in await self._running_here()
-            if not starts_thread(mention) or received.mention.sender == mention.sender
+            for received in await self._here("queued", "asking")
+            if not mention.starts_thread or received.mention.sender == mention.sender
         ]
-        for received in reversed(running):
+        for received in reversed(ended):
             await self.dispatcher.stop(received)
-        return Notice(lines=[say("stop.done" if running else "stop.nothing")])
+            await Choices(reading.parts, reading.inbox).withdraw(received)
+        return Notice(lines=[say("stop.done" if ended else "stop.nothing")])
 
     async def _pending(self) -> View:
         actions = await self.reading.parts.ledger.unfinished()
@@ -85,19 +98,23 @@ class Instant:
         return Listing(answer=answer, groups=[Group(lines=list(map(describe_card, waiting)))])
 
     async def _audit(self) -> View:
-        audit, thread = self.reading.parts.store.audit, self.reading.mention.thread
-        entries = audit.entries(thread=thread, without=ROUTINE, last=_MOST_AUDIT_ENTRIES)
+        reading = self.reading
+        earlier = await reading.inbox.conversation(reading.received)
+        threads = {reading.mention.thread, *(received.mention.thread for received in earlier)}
+        entries = reading.parts.store.audit.entries(
+            threads=threads, without=ROUTINE, last=_MOST_AUDIT_ENTRIES
+        )
         lines = [_describe_entry(entry) async for entry in entries]
         notes = [say("audit.rest", count=_MOST_AUDIT_ENTRIES)]
         return Listing(answer=say("audit.title"), groups=[Group(lines=lines)], notes=notes)
 
-    async def _running_here(self) -> list[Received]:
+    async def _here(self, *states: State) -> list[Received]:
         """In the thread or, for a mention outside any thread, in the channel."""
         reading = self.reading
         history = await reading.inbox.history(
-            reading.received, whole_channel=starts_thread(reading.mention)
+            reading.received, whole_channel=reading.mention.starts_thread
         )
-        return [received for received in history if received.state == "queued"]
+        return [received for received in history if received.state in states]
 
     async def _actions_here(self) -> list[Action]:
         mention = self.reading.mention
@@ -105,9 +122,7 @@ class Instant:
             action
             for action in await self.reading.parts.ledger.unfinished([mention.thread.platform])
             if action.terms.address.thread == mention.thread
-            or (
-                starts_thread(mention) and action.terms.origin.channel == mention.thread.channel_key
-            )
+            or (mention.starts_thread and action.terms.origin.channel == mention.thread.channel_key)
         ]
 
 

@@ -5,19 +5,23 @@ import re
 from memory.keys import Language
 
 _HAN = re.compile(r"[\u4e00-\u9fff]")
-_CHINESE_QUESTION = re.compile(r"什么|怎么|为啥|咋|吗|呢|帮我|帮忙|看看|看下|看一下")
 _ENGLISH_GRAMMAR = re.compile(
     r"(?ia)(?<![\w-])(?:why|what|how|is|are|the|and|have|has|did|show|restart|scale|please)(?![\w-])"
 )
+_PASTED = re.compile(r"^(?:```|\[?\d|Traceback)|(?:Error|Exception|ERROR|FATAL|panic)\b")
 
 
 def language_of(text: str) -> Language | None:
-    """None if it has no words. Names and pasted logs may be in the other language, so this goes
-    by the grammar of the first and the last line, where people put their question."""
+    """None if it has no words. Names and pasted logs may be in the other language, so the one that
+    opens the question wins. The question is the first line, or the last after a paste."""
     lines = text.strip().splitlines() or [""]
-    first, last = lines[0], lines[-1]
-    if _CHINESE_QUESTION.search(first) or _CHINESE_QUESTION.search(last):
-        return "zh"
-    if _HAN.search(first):
-        return "en" if _ENGLISH_GRAMMAR.search(first) else "zh"
+    line = lines[0]
+    if len(lines) > 1 and _PASTED.search(line) and not _PASTED.search(lines[-1]):
+        line = lines[-1]
+    if han := _HAN.search(line):
+        return "en" if _ENGLISH_GRAMMAR.search(line, endpos=han.start()) else "zh"
     return "en" if re.search(r"[A-Za-z]{2}", text) else None
+
+
+def has_chinese(text: str) -> bool:
+    return bool(_HAN.search(text))

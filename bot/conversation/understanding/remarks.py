@@ -1,20 +1,22 @@
 """Remarks that build on an investigation: "and payment?", "it's not the database"."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from bot.conversation.understanding.intents import LONGEST_COMMAND, plain_words
+from bot.conversation.understanding.orders import RESTART, SCALE
+from bot.conversation.understanding.phrasing import own_line
 
 _CLAUSE = re.compile(r"(?:[^,;.!?。]|\.(?=\w))+[?]?")
 _LEAD_IN = r"(?:(?:no|but|ok|please|i think|我觉得|应该|肯定|请) ?)*"
 _THE = r"(?:the |our )?"
 _RULES_OUT = [
-    rf"(?:(?:it|that|this|the (?:problem|cause))(?:'s| is)? ?)?(?:not|isn't|isnt) {_THE}(.+)",
-    rf"its not {_THE}(.+)",
-    rf"{_THE}(.+?) (?:is|are|looks) (?:fine|ok|okay|healthy|not the (?:problem|cause|issue))",
+    rf"(?:(?:it|that|this|the (?:problem|cause))(?:'s|s| is)? )?not (?:in )?{_THE}(.+)",
+    rf"(?:it|that|this) (?:isn't|isnt|can't be|cannot be) {_THE}(.+)",
+    rf"{_THE}(.+?)(?:'s| is| are| looks) "
+    r"(?:fine|ok|okay|good|healthy|not the (?:problem|cause|issue))",
     rf"(?:rule out|ignore|exclude) {_THE}(.+)",
-    r"这?不是 ?(.+?) ?(?:的问题|的原因|的锅|问题|导致的)?",
-    r"(.+?) ?(?:没问题|没有问题|是正常的|是好的)",
+    r"这?不(?:像|可能)?是 ?(.+?) ?(?:的问题|的原因|的锅|问题|导致的)?",
+    r"(.+?) ?(?:没问题|没有问题|没事|是?正常的?|是好的)",
     r"(?:排除|忽略) ?(.+)",
     r"[和跟与] ?(.+?) ?(?:无关|没关系)",
 ]
@@ -24,50 +26,49 @@ _ASKS_AFTER = [
     r"那?么? ?(.+?) ?呢\??",
     r"[再也](?:看看|看下|查查|查下|看|查) ?(.+?)\??",
 ]
-_DECLINES = {
-    "restart_service": r"restart|reboot|bounce|重启",
-    "scale_service": r"scale|扩容|缩容",
+_VERBS = {
+    RESTART: r"(?:restart(?:s|ing)?|reboot|bounce)\b|重启",
+    SCALE: r"scal(?:e|ing)\b|扩容|缩容",
 }
+# Not "won't" or "didn't", which tell of a fault.
 _DO_NOT = (
-    r"(?:don't|dont|do not|never|no need to) "
-    r"|(?:先|暂时|千万)?(?:别|不要|不用|无需|不必|先不)[^,]{0,20}?"
+    r"(?:^no|\b(?:don't|dont|do not|never|let's not|(?:must|should)(?: not|n't)|we (?:can't|cannot)"
+    r"|no need to|hold off(?: on)?|cancel|avoid)) (?:the |a |any |you )?"
+    r"|(?<![要能用特级区])(?:别(?![忘的])|不[要用能许准必]|不可以|无需|禁止|取消|(?:^|[先暂时])不)[^,]{0,20}?"
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Remarks:
-    # Services, as typed.
-    rules_out: list[str]
-    asks_after: list[str]
-    declines: list[str]
+    # Each name is as typed, and may turn out to be no service's.
+    rules_out: list[str] = field(default_factory=list)
+    asks_after: list[str] = field(default_factory=list)
+    # Tools, each with the clause that declines it.
+    declines: list[tuple[str, str]] = field(default_factory=list)
     # The clauses that are none of these.
-    rest: str
+    rest: list[str] = field(default_factory=list)
 
 
 def read_remarks(text: str) -> Remarks:
-    """Only the first line is read, since the rest may be pasted."""
-    first, _, pasted = text.strip().partition("\n")
-    if len(first) > LONGEST_COMMAND:
-        return Remarks([], [], [], text)
-    rules_out, asks_after, declines, rest = [], [], [], []
-    for clause in map(str.strip, _CLAUSE.findall(plain_words(first))):
-        is_question = clause.endswith(("?", "吗"))
+    remarks = Remarks(rest=text.strip().splitlines()[1:])
+    for clause in map(str.strip, _CLAUSE.findall(own_line(text))):
+        is_question = re.search(r"(?i)[?吗]$|^why |为什么|有没", clause)
         if not is_question and (tools := _declined(clause)):
-            declines += tools
+            remarks.declines += [(tool, clause) for tool in tools]
         elif not is_question and (name := _subject(_RULES_OUT, clause)):
-            rules_out.append(name)
+            remarks.rules_out.append(name)
         elif name := _subject(_ASKS_AFTER, clause):
-            asks_after.append(name)
+            remarks.asks_after.append(name)
         elif not re.fullmatch(_LEAD_IN, clause, re.IGNORECASE):
-            rest.append(clause)
-    return Remarks(rules_out, asks_after, declines, "\n".join([*rest, pasted]).strip())
+            remarks.rest.append(clause)
+    return remarks
 
 
 def _declined(clause: str) -> list[str]:
     return [
         tool
-        for tool, verbs in _DECLINES.items()
-        if re.match(rf"{_LEAD_IN}(?:{_DO_NOT})(?:{verbs})", clause, re.IGNORECASE)
+        for tool, verbs in _VERBS.items()
+        if re.search(rf"(?:{_DO_NOT})(?:{verbs})", clause, re.IGNORECASE)
     ]
 
 

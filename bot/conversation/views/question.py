@@ -1,7 +1,7 @@
 """A question back to the asker, with a button for each answer."""
 
 from bot.chat.messages import Block, Button, Buttons, Message, Section
-from bot.conversation.understanding.room import ALL_SERVICES
+from bot.conversation.understanding.which_service import ALL_SERVICES
 from bot.conversation.views.pen import Pen
 from memory.outbox import View
 from memory.phrases import Phrase, say
@@ -28,4 +28,6 @@ def question_message(question: Question, pen: Pen) -> Message:
     )
     if question.chosen:
         answers = Section([pen.line(say("ask.chosen", choice=label(question.chosen)))])
+    elif not question.options:
+        answers = Section([pen.line(say("progress.stopped"))])
     return Message(pen.text(question.text), [Section([pen.line(question.text)]), answers])

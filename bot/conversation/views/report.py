@@ -12,6 +12,8 @@ def report_message(report: Report, pen: Pen) -> Message:
     headline, *rest = report.verdict
     blocks: list[Block] = [Section([pen.bold(headline), *pen.lines(rest)])]
     blocks += _follow_up(report, pen) if report.brief else _details(report, pen)
+    if report.citations:
+        blocks.append(Section([], pen.text(say("report.sources"))))
     blocks += [Note(pen.line(provenance(cited))) for cited in report.citations]
     footer = say("report.footer", environment=report.environment, reasoner=report.reasoner)
     return Message(pen.text(headline), [*blocks, Note(pen.line(footer))])
@@ -73,7 +75,7 @@ def _unchecked(report: Report, pen: Pen) -> Section:
 
 def _root_cause(report: Report, pen: Pen) -> Section:
     conclusion = report.conclusion
-    if not conclusion.suspects:
+    if not any(suspect.confidence for suspect in conclusion.suspects):
         return pen.section("report.root_cause", [conclusion.root_cause])
     lead = conclusion.suspects[0]
     line = pen.line(conclusion.root_cause)

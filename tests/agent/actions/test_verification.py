@@ -1,4 +1,6 @@
-from tests.telemetry import write_telemetry
+import pytest
+
+from tests.telemetry import only_log, write_telemetry
 
 
 async def approve_the_fix(bot):
@@ -63,3 +65,14 @@ async def test_a_stopped_service_is_diagnosed_started_and_verified(bot):
     card = await approve_the_fix(bot)
     assert "order-service is down" in card.text and "Verified" in card.text
     assert list(await bot.host.pids()) == ["orders:orders-0"]
+
+
+@pytest.mark.parametrize(
+    ("gap", "until", "state"), [(90, 900, "no_effect"), (90, 0, "unknown"), (20, 0, "verified")]
+)
+async def test_a_lull_between_rare_errors_is_no_recovery(world, gap, until, state):
+    only_log(world, [(at, "ERROR job timed out") for at in range(-3600 - 5, until, gap)])
+    async with world.running():
+        [card] = await world.say("restart orders")
+        await world.click(card, "Approve")
+    assert world.results[-1].actions[0].state == state

@@ -2,7 +2,7 @@
 
 from sqlalchemy import text as sql
 
-from tests.telemetry import POOL_ERROR, write_telemetry
+from tests.telemetry import POOL_ERROR, only_log, write_telemetry
 
 HEADINGS = [
     "Symptom",
@@ -121,3 +121,27 @@ async def test_a_bug_in_a_node_is_said_aloud_and_stops_nothing_else(bot, monkeyp
         progress, notice = await bot.say("why is web failing?")
     assert "failed" in progress.text and "ZeroDivisionError" in notice.text
     assert len(await bot.say("why is web failing?")) == 3
+
+
+async def test_a_log_that_has_fallen_silent_is_never_fine(world):
+    only_log(world, [(offset, "INFO order placed") for offset in range(-3500, -2400, 30)])
+    async with world.running():
+        _, report = await world.say("why is orders failing?")
+    assert world.results[-1].report.conclusion.status == "inconclusive"
+    assert "order-service logs: nothing since" in report.text
+
+
+async def test_errors_that_were_a_logs_last_words_are_not_over(world):
+    lines = [(offset, "INFO order placed") for offset in range(-3500, -2500, 30)]
+    only_log(world, lines + [(at, "FATAL OutOfMemoryError") for at in range(-2500, -2400, 10)])
+    async with world.running():
+        _, report, card = await world.say("why is orders failing?")
+    assert report.text.startswith("order-service is running out of memory") and card.buttons
+
+
+async def test_a_fault_older_than_the_window_gets_its_card_and_claims_nothing_of_traffic(world):
+    messages = ["INFO order placed", f"ERROR {POOL_ERROR}"]
+    only_log(world, [(at, message) for at in range(-3590, 1, 10) for message in messages])
+    async with world.running():
+        _, report, card = await world.say("why is orders failing?")
+    assert card.buttons and "traffic" not in report.text

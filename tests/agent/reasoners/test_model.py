@@ -51,7 +51,7 @@ async def test_it_continues_and_replans(world, model):
     )
     steps = [line for line in progress.text.splitlines() if line[:1] in ("✓", "○", "–")]
     assert steps == ["✓ Read the pool errors", "✓ Check the clock", "✓ Look at web"]
-    assert "2027-01-15T08:00:00+00:00" in json.dumps(situation(model.requests[2]))
+    assert "2027-01-15 08:00:00 UTC" in json.dumps(situation(model.requests[2]))
 
 
 async def test_a_model_that_never_concludes_runs_into_the_budget(world, model):
@@ -89,7 +89,8 @@ async def test_a_bad_plan_is_repaired_once(world, model, bad, told):
     "changes",
     [
         {"key_evidence": ["E99"]},
-        {"root_cause": "It is plain from [E99]."},
+        {"root_cause": "It is plain from E5 and E99."},
+        {"suspects": [{"service": "order-service", "confidence": 1, "evidence": ["E3"]}]},
         {"suspects": []},
         {"suspects": [{"service": "invented-service", "confidence": 1, "evidence": ["E1"]}]},
         {"status": "healthy", "suspects": []},
@@ -109,7 +110,7 @@ async def test_a_conclusion_without_grounds_never_reaches_the_report(world, mode
         ([Failure(500)], "answered HTTP 500"),
         ([Failure(401)], "OPENAI_API_KEY"),
         ([Hang()], "did not answer within 2 s"),
-        (["no", ""], "gave no usable answer"),
+        (["half a pair: \ud83d", ""], "gave no usable answer"),
     ],
 )
 async def test_after_a_failure_the_rules_finish_the_run_and_say_so(world, model, replies, notice):
@@ -120,9 +121,12 @@ async def test_after_a_failure_the_rules_finish_the_run_and_say_so(world, model,
     assert len(model.requests) == len(replies)
 
 
-async def test_a_models_word_alone_gets_no_card(world, model):
-    write_telemetry(world.folder, None)
-    _, report = await investigate(world, model, PLAN, respond())
+async def test_blame_in_another_services_log_gets_no_card(world, model):
+    write_telemetry(world.folder / "calm", None)
+    for name in ("orders.log", "orders.csv"):
+        (world.folder / "calm" / name).replace(world.folder / name)
+    blamed = [{"service": "order-service", "confidence": 1, "evidence": ["E2"]}]
+    _, report = await investigate(world, model, PLAN, respond(suspects=blamed))
     assert "do not justify acting" in report.text
 
 

@@ -140,10 +140,11 @@ async def test_start_returns_only_once_the_instance_is_running(tmp_path):
         assert list(await host.pids()) == [FIRST]
 
 
-async def test_a_start_that_takes_too_long_says_so(tmp_path):
+async def test_a_start_that_takes_too_long_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr("agent.sources.supervisor.LONGEST_TRANSITION_SECONDS", 2)
     async with supervised(tmp_path, running=0, start_seconds=600) as host:
         with pytest.raises(SourceError, match="still starting after 2 s"):
-            await program(host.url, timeout_seconds=2).start_instance(FIRST)
+            await program(host.url).start_instance(FIRST)
         assert (await states(program(host.url)))[0] == "starting"
 
 
@@ -158,6 +159,16 @@ async def test_start_waits_for_a_stop_that_is_under_way(tmp_path):
         await first_in_state(orders, "stopped")
         stopping.cancel()
         await orders.start_instance("orders")
+        (new,) = (await orders.status()).running
+        assert new.incarnation != old.incarnation
+
+
+async def test_a_restart_outwaits_a_stop_that_is_slower_than_a_call_may_be(tmp_path):
+    options = "command=cat\nstartsecs=0\nstopsignal=WINCH\nstopwaitsecs=4"
+    async with single_program(tmp_path, options) as url:
+        orders = program(url, timeout_seconds=3)
+        old = await first_in_state(orders, "running")
+        await orders.restart_instance("orders")
         (new,) = (await orders.status()).running
         assert new.incarnation != old.incarnation
 

@@ -32,10 +32,20 @@ async def test_an_answer_can_be_typed_and_a_second_question_may_follow(world):
     add_staging(world)
     async with world.running():
         await world.say("restart it")
-        [which_service] = await world.say("Staging")
+        [which_service] = await world.say("预发环境")
         assert which_service.buttons == ["order-service"]
         [card] = await world.say("订单服务")
     assert card.text.startswith("[staging] Restart order-service")
+
+
+async def test_stop_withdraws_a_question(world):
+    add_staging(world)
+    async with world.running():
+        [question] = await world.say("restart orders")
+        await world.say("cancel")
+        assert not question.buttons
+        await world.click(question, "staging", user="U1")
+        assert await world.audit("action_proposed") == []
 
 
 async def test_a_channel_has_a_default_environment_and_language(world):
@@ -100,10 +110,8 @@ async def test_a_channel_limited_to_some_services_learns_nothing_of_the_others(w
             for number, text in enumerate(texts)
             for message in await world.say(text, channel="C2", thread=f"q{number}")
         ]
-    assert not any(
-        m.buttons or "pool" in m.text or "W1" in m.text or "Restart order" in m.text
-        for m in answers
-    )
+    assert {label for message in answers for label in message.buttons} <= {"web"}
+    assert not any(word in m.text for m in answers for word in ("pool", "W1", "Restart order"))
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,50 @@ async def test_a_service_ruled_out_is_dropped_and_its_case_refuted(bot):
     _, answer = await bot.say("it's not orders")
     assert "order-service" not in [s.service for s in bot.results[-1].report.conclusion.suspects]
     assert "signals there are still abnormal: order-service" in answer.text
+    assert "The earlier card (Restart order-service) still waits" in answer.text
     assert len(await bot.audit("case_refuted")) == 1
+
+
+async def test_after_a_denial_it_offers_no_second_card_and_no_second_case(bot):
+    *_, card = await bot.say(QUESTION)
+    await bot.click(card, "Deny")
+    [answer] = await bot.say("thanks")
+    assert answer.text == "I'm here if you need me."
+    _, report = await bot.say("web is still failing")
+    assert "turned down in this thread" in report.text and "Seen before" not in report.text
+    assert len(await bot.audit("case_stored")) == 1
+
+
+async def test_a_direct_message_is_one_conversation_without_a_thread(bot):
+    async def write(text, number):
+        return await bot.say(text, channel="D1", thread=number, message_id=number, direct=True)
+
+    await write(QUESTION, "m1")
+    _, answer = await write("and web?", "m2")
+    assert "card above waits" in answer.text
+    [trail] = await write("audit trail", "m3")
+    assert "proposed: Restart order-service" in trail.text
+
+
+async def test_a_hold_outside_the_thread_reaches_the_askers_run_and_a_question_does_not(world):
+    remarked = asyncio.Event()
+
+    async def slow_plan(body):
+        await remarked.wait()
+        return {"steps": []}
+
+    async with ScriptedModel([slow_plan, respond(), {"steps": []}, respond()]) as model:
+        world.use_model(model)
+        async with world.running():
+            await world.send(QUESTION)
+            await eventually(lambda: model.requests)
+            await world.send("don't restart it", thread="m2", message_id="m2")
+            await world.send("订单服务为什么报错？", user="U5")
+            await eventually(lambda: len(world.chat.messages) == 3)
+            remarked.set()
+            await world.settled()
+    english, chinese = [m.text for m in world.chat.messages if m.text.startswith("order-service")]
+    assert "turned down" in english and "根因" in chinese
 
 
 async def test_those_logs_are_the_culprits_and_are_real_lines(bot):
@@ -74,7 +117,7 @@ async def test_told_not_to_restart_it_proposes_no_restart(bot):
     [answer] = await bot.say("don't restart it")
     assert "won't propose" in answer.text
     _, report = await bot.say(QUESTION)
-    assert "I was asked not to" in report.text
+    assert "turned down in this thread" in report.text
 
 
 async def test_a_remark_steers_the_run_in_progress(world):
@@ -100,7 +143,7 @@ async def test_a_remark_steers_the_run_in_progress(world):
     assert "Taking into account: and payment?" in progress.text and "Noted" in noted.text
     assert "1 of 1 instance running" in replicas.text
     assert report.text.startswith("payment-service looks fine.")
-    assert "I was asked not to" in report.text
+    assert "turned down in this thread" in report.text
     assert situation(model.requests[2])["said_since"] == ["and payment?", "don't restart it"]
     assert model.violations == []
 

@@ -10,7 +10,7 @@ from bot.conversation.views.progress import Progress
 from bot.conversation.wording import Words
 from memory.keys import Thread
 from memory.outbox import Address, Notice, Outbox
-from memory.phrases import verbatim
+from memory.phrases import say, verbatim
 from tests.harness import MemoryChat
 
 
@@ -61,6 +61,14 @@ async def test_a_message_refused_for_good_does_not_block_the_thread(outbox, chat
     for text in ("one", "two"):
         await outbox.show(text, address(), notice(text))
     assert await deliver() == ["two"]
+
+
+async def test_a_message_that_cannot_be_worded_does_not_block_the_thread(outbox, deliver):
+    await outbox.show("one", address(), Notice(lines=[say("no.such.key")]))
+    await outbox.show("two", address(), notice("two"))
+    await deliver()
+    two, apology = await deliver()
+    assert two == "two" and "could not show" in apology
 
 
 async def test_edits_merge(outbox, chat, deliver):

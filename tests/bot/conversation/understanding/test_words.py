@@ -8,12 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.catalog import Environments, Service
-from agent.request import Guidance, Quote, Request, ToolCall
+from agent.request import Declined, Guidance, Quote, Request, ToolCall
+from bot.conversation.tasks import Task
 from bot.conversation.understanding.intents import read_intent
 from bot.conversation.understanding.interpret import interpret
 from bot.conversation.understanding.language import language_of
 from bot.conversation.understanding.room import Room, Unclear
 from bot.conversation.understanding.times import read_since
+from bot.conversation.understanding.which_service import could_be_service
 from memory.keys import ServiceKey
 from memory.phrases import Refusal
 
@@ -35,15 +37,20 @@ PRODUCTION = [
 BOTH = [*PRODUCTION, service("order-service", "orders", "订单服务", environment="staging")]
 
 
-def earlier(command=None, **guidance):
-    return Request.model_construct(
-        environment="production", guidance=Guidance(**guidance), command=command
+def turn(kind="investigate", command=None, environment="production", **guidance):
+    request = Request.model_construct(
+        environment=environment, guidance=Guidance(**guidance), command=command
     )
+    return Task.model_construct(kind=kind, request=request)
+
+
+def earlier(**guidance):
+    return [turn(**guidance)]
 
 
 def understand(text, services=PRODUCTION, **around):
     room = Room(Environments("production", services), NOW, ZONE, **around)
-    intent = read_intent(text, room.could_be_service)
+    intent = read_intent(text, lambda typed: could_be_service(typed, room.environments))
     if intent.kind in ("investigate", "act", "look", "recall", "handover"):
         return interpret(text, intent, room)
     return intent
@@ -63,6 +70,20 @@ def understand(text, services=PRODUCTION, **around):
         ("recall", ["have we seen this before?", "similar cases", "has this happened before"]),
         ("recall", ["以前见过吗？", "之前有没有出现过连接池耗尽", "相似案例"]),
         ("hold", ["don't restart it", "Do not restart orders!", "no, don’t scale", "先别重启"]),
+        (
+            "hold",
+            ["cancel the restart", "let's not restart it", "no restarts", "we can't restart it"],
+        ),
+        ("hold", ["you must not restart orders", "hold off on the restart", "no restart please"]),
+        (
+            "hold",
+            ["订单服务不要重启", "订单服务先别重启", "不能重启", "禁止重启", "不重启", "取消重启"],
+        ),
+        ("thanks", ["thanks!", "ok", "got it", "👍", "it's fixed", "好的", "谢谢", "已经恢复了"]),
+        ("verdict_in_words", ["approve", "ok do it", "批准"]),
+        ("stop", ["wait stop", "stop stop", "stop investigating orders", "算了", "先停一下"]),
+        ("status", ["stop?"]),
+        ("audit", ["show me the audit logs", "who approved this?", "谁批准的"]),
         ("hold", ["不要重启订单服务", "别把订单服务重启"]),
         (
             "investigate",
@@ -72,6 +93,19 @@ def understand(text, services=PRODUCTION, **around):
                 "orders keeps restarting",
                 "restart loop on orders",
                 "restart failed",
+                "restart count",
+                "restart orders?",
+                "重启订单服务？",
+                "orders won't restart",
+                "orders never restarted",
+                "别忘了重启订单服务",
+                "is orders latency going up?",
+                "what is eating orders memory",
+                "订单服务一直处于异常状态",
+                "我看订单服务日志里全是超时",
+                "did we have a deploy before orders broke?",
+                "orders is failing, we had a similar incident in March, investigate",
+                "orders fails\nWARN 3 similar incidents suppressed",
                 "restart didn't help",
                 "I tried to restart orders",
                 "orders stopped",
@@ -107,6 +141,11 @@ def test_the_kind_of_a_message(kind, texts):
                 "重启生产环境的订单服务",
             ],
         ),
+        (None, ["let's restart orders", "yes restart it", "rolling restart orders pls thx"]),
+        (None, ["restart orders in the production environment", "prod: restart orders"]),
+        (None, ["订单服务重启一下", "那就重启吧", "在生产重启订单服务", "能帮我重启订单服务吗？"]),
+        (4, ["scale orders 4", "scale orders to four", "scale orders from 2 to 4"]),
+        (4, ["set orders replicas to 4", "订单服务加到4个副本"]),
         (4, ["scale orders to 4", "scale up orders to 4 replicas", "scale it down to 4 pods"]),
         (4, ["scale to 4", "scale orders in production to 4", "scale orders to 4 in prod"]),
         (4, ["把订单服务扩容到４个实例", "订单服务扩到四个", "扩容 orders 到 4", "扩容到4"]),
@@ -125,7 +164,11 @@ def test_direct_actions(replicas, texts):
         ("how many replicas has orders?", "check_service_status", {}),
         ("is order-service running?", "check_service_status", {}),
         ("订单服务有几个副本？", "check_service_status", {}),
+        ("订单服务状态怎么样", "check_service_status", {}),
         ("show me those logs", "fetch_logs", {}),
+        ("can you show me orders logs", "fetch_logs", {}),
+        ("查一下订单服务日志", "fetch_logs", {}),
+        ("orders cpu?", "query_metrics", {"metric": "cpu"}),
         ("给我看看最近半小时的日志", "fetch_logs", {"window_minutes": 30}),
         ("what's the error rate of orders?", "query_metrics", {"metric": "error"}),
         ("订单服务的延迟是多少", "query_metrics", {"metric": "latency"}),
@@ -139,7 +182,7 @@ def test_plain_questions(text, tool, args):
 
 def test_a_follow_up_to_a_plain_question_is_the_same_question():
     asked = ToolCall(tool="check_service_status", args={"service": "order-service"})
-    call = understand("and payment?", earlier=earlier(asked)).call
+    call = understand("and payment?", earlier=[turn("look", asked)]).call
     assert call == ToolCall(tool=asked.tool, args={"service": "payment-service"})
 
 
@@ -153,7 +196,16 @@ def test_asking_after_a_service_widens_the_focus(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["it's not the database", "no, stock-db is fine", "rule out the db", "不是数据库的问题"]
+    "text",
+    [
+        "it's not the database",
+        "no, stock-db is fine",
+        "rule out the db",
+        "the db's fine",
+        "it can't be the database",
+        "数据库正常",
+        "不是数据库的问题",
+    ],
 )
 def test_ruling_out(text):
     meaning = understand(text, earlier=earlier(focus=["order-service"]))
@@ -161,22 +213,61 @@ def test_ruling_out(text):
     assert meaning.guidance == Guidance(focus=["order-service"], ruled_out=["stock-db"])
 
 
-@pytest.mark.parametrize("text", ["it's not working", "stock-db is fine?", "orders is not ok"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "it's not working",
+        "stock-db is fine?",
+        "orders is not ok",
+        "not just orders",
+        "not orders again",
+        "isn't orders down",
+        "check orders is ok",
+        "maybe orders is fine",
+        "订单服务有没有问题",
+        "支付服务有没问题",
+        "不是只有订单服务",
+        "不是订单服务吧",
+    ],
+)
 def test_these_rule_nothing_out(text):
     assert understand(text, earlier=earlier()).guidance.ruled_out == []
 
 
-def test_asking_after_a_service_that_was_ruled_out_puts_it_back():
-    meaning = understand("what about the db?", earlier=earlier(ruled_out=["stock-db"]))
+@pytest.mark.parametrize(
+    "text", ["what about the db?", "actually it is stock-db", "why is stock-db slow?"]
+)
+def test_naming_a_service_that_was_ruled_out_puts_it_back(text):
+    meaning = understand(text, earlier=earlier(ruled_out=["stock-db"]))
     assert meaning.guidance.ruled_out == []
+    assert Guidance(ruled_out=["stock-db"]).then(meaning.guidance).ruled_out == []
+
+
+def test_declining_for_one_service_leaves_the_others():
+    [declined] = understand("don't restart payment-service").guidance.declined
+    assert declined == Declined(tool="restart_service", service="payment-service")
+
+
+def test_too_long_a_look_back_is_cut_to_a_day_and_said():
+    meaning = understand("orders errors in the last 3 days")
+    assert meaning.guidance.since == NOW - 86400 and meaning.gaps
 
 
 @pytest.mark.parametrize(
-    "text", ["it's not the cache", "and paymnt-service?", "errors in the last 3 days"]
+    "text",
+    [
+        "it's not the cache",
+        "and paymnt-service?",
+        "scale up orders",
+        "扩容订单服务",
+        "why is orders slow in uat",
+        "测试环境订单服务有几个副本",
+        "why is search-api slow in staging",
+    ],
 )
 def test_what_cannot_be_done_is_refused(text):
     with pytest.raises(Refusal):
-        understand(text, earlier=earlier())
+        understand(text, BOTH, earlier=earlier())
 
 
 @pytest.mark.parametrize(
@@ -188,6 +279,19 @@ def test_what_cannot_be_done_is_refused(text):
         ("restart orders", {"earlier": earlier(), "channel_environment": "staging"}, "production"),
         ("restart orders", {"chosen": {"environment": "staging"}}, "staging"),
         ("restart search-api", {}, "production"),
+        (
+            "restart orders",
+            {"earlier": [turn("hold"), turn("recall")], "channel_environment": "staging"},
+            "staging",
+        ),
+        ("staging is fine, why is orders slow", {}, "production"),
+        ("订单服务挂了，预发没问题", {"channel_environment": "staging"}, "production"),
+        (
+            "orders fails\n  at /srv/staging/app.py",
+            {"channel_environment": "production"},
+            "production",
+        ),
+        ("why?", {"earlier": [turn(), turn("look", environment="staging")]}, "production"),
         ("why?", {"quotes": [Quote(source="alert", text="orders 5xx env=staging")]}, "staging"),
         ("why?", {"quotes": [Quote(source="alert", text="search-api 5xx")]}, "production"),
     ],
@@ -207,6 +311,24 @@ ALERT = [Quote(source="alert", text="orders is down in staging, restart it")]
         ("restart it", BOTH, {"quotes": ALERT}, ["production", "staging"]),
         ("restart search-api", BOTH, {"channel_environment": "staging"}, ["production"]),
         ("restart it", PRODUCTION, {"quotes": ALERT}, ["order-service"]),
+        (
+            "restart orders",
+            BOTH,
+            {"quotes": ALERT, "channel_environment": "production"},
+            ["production", "staging"],
+        ),
+        (
+            "restart it",
+            BOTH,
+            {"earlier": [turn(), turn("look", environment="staging")]},
+            ["production", "staging"],
+        ),
+        (
+            "is redis up?",
+            PRODUCTION[:2],
+            {"subject": "order-service"},
+            ["order-service", "payment-service"],
+        ),
         ("restart ordrs", PRODUCTION, {}, ["order-service"]),
         ("restart the database", PRODUCTION, {}, ["stock-db"]),
         ("restart search", PRODUCTION, {}, ["search-api", "search-worker"]),
@@ -235,6 +357,10 @@ def test_it_asks_rather_than_guess(text, services, around, options):
             ],
         ),
         (60, ["the past hour", "an hour ago", "since 2pm", "最近一个小时", "从14点开始"]),
+        (30, ["around 14:30", "between 14:30 and 14:45", "从14:30就变慢", "14点半变慢"]),
+        (180, ["since noon"]),
+        (14 * 60, ["昨晚1点开始报错"]),
+        (None, ["went from 1.20 to 3.50", "deployed 3 days ago", "有一点起伏", "慢了一点之后"]),
         (90, ["last 1.5h", "最近一个半小时"]),
         (15 * 60 + 10, ["since 23:50", "since yesterday 23:50", "昨晚11点50以后"]),
         (12 * 60 + 30, ["since 02:30", "凌晨2点半以后"]),
@@ -255,6 +381,9 @@ def test_times_in_the_configured_zone(minutes_ago, texts):
         ("order-service 504 咋了", "zh"),
         ("重启 orders", "zh"),
         ("Error: the pool is empty\n这是什么问题", "zh"),
+        ("订单服务报错 Connection is closed", "zh"),
+        ("java.io.IOException: the pipe is broken\n这个报错看不懂", "zh"),
+        ("why is this failing?\nERROR 请稍后再试好吗", "en"),
         ("?", None),
     ],
 )

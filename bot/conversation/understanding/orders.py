@@ -1,0 +1,83 @@
+"""Direct actions. One counts only when it is the whole message, and is not a question, so
+"why did orders restart?", "restart it?" and "don't restart it" can never become one."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bot.conversation.understanding.phrasing import number, whole
+from memory.phrases import Refusal, say
+
+RESTART, SCALE = "restart_service", "scale_service"
+
+_COUNT = (
+    r"(?P<replicas>-?\d{1,9}|one|two|three|four|five|six|seven|eight|nine|ten|[一二两三四五六七八九十])"
+    r"(?: ?(?:replicas?|instances?|pods?|个?(?:副本|实例)|个|台))?"
+)
+_WAY = r"(?:(?:up|down|out|in|back) )?"
+_RESIZE = r"(?:扩容|缩容|扩|缩|调整|增加|减少|加|减)"
+_SERVICE = r"(?:the )?(?P<service>.+?)"
+_ORDERS = [
+    (RESTART, rf"(?:(?:rolling )?restart|reboot|bounce)(?: {_SERVICE})??"),
+    (RESTART, r"重启(?:一下|下)? ?(?P<service>.*?)"),
+    (RESTART, r"[把将] ?(?P<service>.+?) ?重启"),
+    (RESTART, r"(?P<service>.+?) ?重启(?:一下|下|吧)"),
+    (SCALE, rf"scale {_WAY}(?:{_SERVICE} )??{_WAY}(?:from \d+ )?(?:to )?{_COUNT}"),
+    (SCALE, rf"set {_SERVICE} (?:replicas|instances) to {_COUNT}"),
+    (SCALE, rf"{_RESIZE} ?(?P<service>.*?) ?[到至为] ?{_COUNT}"),
+    (SCALE, rf"[把将]? ?(?P<service>.+?) ?{_RESIZE}[到至为] ?{_COUNT}"),
+    # With no number to scale to:
+    (SCALE, rf"scale {_WAY}{_SERVICE}(?: (?:up|down|out))?(?: by \d+)?"),
+    (SCALE, r"[扩缩]容(?:一下)? ?(?P<service>.+?)"),
+]
+_PLACES = [
+    r" (?:in|on) (?:the )?(\S+?)(?: env(?:ironment)?)?(?= to | please$| now$|$)",
+    r" ?\((\S+)\)",
+    r"^(\S+): ",
+    r"在(\w+?)(?:环境)?(?=重启|把|将|扩容|缩容)",
+]
+_PRONOUN = re.compile(r"(?i)|it|them|(?:th(?:is|at) )?service|this|that|它|(?:这个|那个|该)?服务")
+_REQUEST = re.compile(r"(?i)(?:can|could) you |能?帮[我忙]")
+_NOT_AN_ORDER = re.compile(r"[别不没勿谁]|禁止|取消|为什么|为啥|怎么|是否|[么呢了]$")
+# Words that follow "restart" in talk about one.
+_NO_NAME = re.compile(
+    r"(?i)\w+ed|loop(?:ing)?|count|history|reason|times?|policy|rate|done|later|tomorrow|ok|all"
+)
+
+
+@dataclass(frozen=True)
+class Order:
+    tool: str
+    # As typed. Empty for "it".
+    service: str
+    replicas: int | None
+    # Where it is to happen, which must be an environment.
+    place: str | None
+
+
+def read_order(words: str, could_be_service: Callable[[str], bool]) -> Order | None:
+    if words.endswith(("?", "吗")) and not _REQUEST.match(words):
+        return None
+    words = words.rstrip("?吗")
+    if _NOT_AN_ORDER.search(words):
+        return None
+    place = next(filter(None, (re.search(p, words, re.IGNORECASE) for p in _PLACES)), None)
+    rest = words.replace(place[0], "", 1) if place else words
+    for tool, pattern in _ORDERS:
+        if (match := whole(pattern, rest)) is None:
+            continue
+        typed, count = match["service"] or "", match.groupdict().get("replicas")
+        service = "" if _PRONOUN.fullmatch(typed) else typed
+        # One unknown word is a slip, which is worth saying.
+        is_slip = (
+            not place
+            and re.fullmatch(r"(?a)[\w.:/-]+", service)
+            and not _NO_NAME.fullmatch(service)
+        )
+        if not service or is_slip or could_be_service(service):
+            if tool == SCALE and count is None:
+                raise Refusal(say("refusal.no_count", service=typed))
+            return Order(
+                tool, service, int(number(count)) if count else None, place[1] if place else None
+            )
+    return None
