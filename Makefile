@@ -16,7 +16,7 @@ demo: install
 	$(BIN)/watchmate demo
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: install
 	$(BIN)/ruff check .

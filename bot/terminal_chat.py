@@ -16,8 +16,8 @@ async def converse(
     bot: Bot,
     terminal: TerminalAdapter,
     intercept: Callable[[str], Awaitable[bool]] | None = None,
-) -> None:
-    """Until "quit" or the end of input. `intercept` returns True for a line that it has taken."""
+) -> bool:
+    """True after "quit", False at the end of input. `intercept` says whether it took a line."""
     interactive = os.isatty(0)
     lines = _read_lines()
     while True:
@@ -32,7 +32,7 @@ async def converse(
         if not interactive or line is None:
             terminal.console.print(line or "", markup=False, highlight=False)
         if line is None or line.casefold() in _QUIT:
-            return
+            return line is not None
         if line.casefold() == "new":
             terminal.thread = new_thread()
         elif line and not (intercept and await intercept(line)):

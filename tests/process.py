@@ -37,9 +37,9 @@ async def watchmate(*arguments, env=None, typed=""):
 
 
 @asynccontextmanager
-async def serving(env, *chats):
+async def serving(env, *chats, command="serve"):
     """`watchmate serve`, connected. Leaving kills it with SIGKILL."""
-    async with _started(["serve"], env, stdin=asyncio.subprocess.DEVNULL) as process:
+    async with _started([command], env, stdin=asyncio.subprocess.DEVNULL) as process:
         for chat in chats:
             await chat.connected(timeout=90)
         yield process

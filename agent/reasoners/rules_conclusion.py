@@ -169,8 +169,8 @@ def _remedy(lead: Suspect, briefing: Briefing) -> tuple[ToolCall | None, Phrase]
         now, (_, most) = len(seen.status.wanted), replica_range(service, seen.status)
         if now >= most:
             return None, say("mitigation.at_limit", service=service.name, max=most)
-        # Enough for each instance to carry what one carried before.
-        needed = max(now + 1, math.ceil(now * (lead.load_factor or 2)))
+        # Enough for each instance to carry what one carried before, give or take a tenth of one.
+        needed = max(now + 1, math.ceil(now * (lead.load_factor or 2) - 0.1))
         args = {"service": service.name, "replicas": min(needed, most)}
         return ToolCall(tool="scale_service", args=args), advice
     return None, advice

@@ -9,6 +9,7 @@ from typing import Any
 
 from rich.console import Console
 
+from agent.actions.policy import Policy
 from agent.report import Result
 from bot.app import Bot, chat_adapters, open_core, running_bot
 from bot.chat.terminal.adapter import TerminalAdapter, new_thread
@@ -31,6 +32,7 @@ class Demo:
     bot: Bot
     terminal: TerminalAdapter
     results: list[Result]
+    on_platforms: bool
 
     def narrate(self, text: str) -> None:
         _narrate(self.terminal.console, text)
@@ -69,7 +71,10 @@ class Demo:
             return False
 
         await invite(name)
-        await converse(self.bot, self.terminal, intercept)
+        has_quit = await converse(self.bot, self.terminal, intercept)
+        if self.on_platforms and not has_quit:
+            self.narrate("Still answering in chat. Ctrl-C ends the demo.")
+            await asyncio.Event().wait()
 
     async def _type(self, text: str) -> None:
         self.terminal.console.print(f"\nyou> {text}", style="bold", markup=False, highlight=False)
@@ -110,10 +115,19 @@ async def open_demo(
                 running_bot(core, [terminal, *platforms], results.append) as bot,
             ):
                 for adapter in platforms:
-                    _narrate(console, f"Also answering on {adapter.platform}: mention the bot.")
+                    _narrate(console, _how_to_join(adapter.platform, core.parts.policy))
                 _narrate(console, "Collecting a few seconds of healthy traffic…")
                 await shop.warm_up()
-                yield Demo(shop, bot, terminal, results)
+                yield Demo(shop, bot, terminal, results, bool(platforms))
+
+
+def _how_to_join(platform: str, policy: Policy) -> str:
+    if policy.approvers_on(platform):
+        return f"Also answering on {platform}: mention the bot."
+    return (
+        f'Also answering on {platform}. To approve there, say "whoami" to the bot, list that id '
+        "under approvals.approvers in watchmate.yaml, and start the demo again."
+    )
 
 
 def _narrate(console: Console, text: str) -> None:

@@ -1,7 +1,11 @@
 import subprocess
 from pathlib import Path
 
-from tests.process import watchmate
+from bot.demo.faults import SCENARIOS
+from tests.emulators.model import ScriptedModel
+from tests.emulators.slack import SlackEmulator
+from tests.process import serving, watchmate, write_config
+from tests.replies import PLAN, respond
 
 
 def processes_naming(folder):
@@ -32,6 +36,25 @@ async def test_an_overload_is_cured_by_scaling():
     assert finished.status == 0, finished.err
     [action] = finished.json[0]["actions"]
     assert (action["tool"], action["state"]) == ("scale_service", "verified")
+
+
+async def test_it_can_be_driven_from_slack_with_the_configured_model(tmp_path):
+    def is_suffering():
+        logs = (tmp_path / "data" / "demo" / "shop" / "logs" / "gateway").glob("*.log")
+        return sum(log.read_text().count('" 504 ') for log in logs) > 80
+
+    write_config(approvals={"approvers": ["slack:U2"]})
+    async with SlackEmulator() as slack, ScriptedModel([PLAN, respond()]) as model:
+        async with serving(slack.env | model.env, slack, command="demo"):
+            await slack.wait_until(is_suffering, timeout=60)
+            thread = await slack.mention(SCENARIOS["leak"].symptom)
+            card = await slack.wait_for(thread, lambda message: message.buttons)
+            assert card.text.startswith("[demo] Restart order-service")
+            assert "leaks pooled connections" in card.text
+            await slack.click(card, "Approve", user="U2")
+            await slack.wait_for(thread, "Verified")
+        await slack.wait_until(lambda: not processes_naming(tmp_path))
+        assert slack.violations == model.violations == []
 
 
 async def test_an_unknown_scenario_lists_the_known_ones():

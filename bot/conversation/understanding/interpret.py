@@ -21,6 +21,7 @@ from bot.conversation.understanding.which_service import (
 from memory.phrases import Phrase, Refusal, say
 
 _LONGEST_LOOK_BACK_HOURS = 24
+_KEYWORD = re.compile(r"(?i) (?:containing|matching|mentioning) (.+?)(?= since |$)|包含(.+?)的")
 _BARE_WHY = re.compile(r"(?i)(?:why|为什么|为啥)?\W*")
 
 
@@ -81,8 +82,12 @@ def _action(text: str, intent: Intent, room: Room) -> Meaning:
 
 
 def _look(text: str, intent: Intent, room: Room) -> Meaning:
+    filters = {}
+    if intent.tool == "fetch_logs" and (keyword := _KEYWORD.search(text)):
+        filters["keyword"] = (keyword[1] or keyword[2]).strip("\"'`“” ?.")
+        text = text.replace(keyword[0], " ")
     catalog = which_environment(text, room, "look")
-    args = {**intent.args, "service": service_to_look_at(text, catalog, room)}
+    args = {**intent.args, **filters, "service": service_to_look_at(text, catalog, room)}
     since, gaps = _since(text, room)
     if since and intent.tool != "check_service_status":
         args["window_minutes"] = max(1, math.ceil((room.now - since) / 60))
@@ -98,14 +103,15 @@ def _investigation(text: str, remarks: Remarks, room: Room) -> Meaning:
     ruled_out = [name for typed in remarks.rules_out for name in catalog.called(typed)]
     asks_after = [name for typed in remarks.asks_after for name in catalog.called(typed)]
     named = [name for name in catalog.mentioned_in(text) if name not in ruled_out]
+    line = own_line(text)
+    spoken_of = catalog.mentioned_in(line) or [
+        n for n in catalog.guess(line) if n in before.ruled_out
+    ]
     since, gaps = _since(text, room)
     said = Guidance(
         focus=[*asks_after, *named],
         ruled_out=ruled_out,
-        restored=[
-            *asks_after,
-            *(name for name in catalog.mentioned_in(own_line(text)) if name in named),
-        ],
+        restored=[*asks_after, *(name for name in spoken_of if name not in ruled_out)],
         declined=_declined(remarks, room),
         since=since,
     )

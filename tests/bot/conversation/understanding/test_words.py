@@ -168,6 +168,8 @@ def test_direct_actions(replicas, texts):
         ("show me those logs", "fetch_logs", {}),
         ("can you show me orders logs", "fetch_logs", {}),
         ("查一下订单服务日志", "fetch_logs", {}),
+        ('show me the logs containing "timed out"', "fetch_logs", {"keyword": "timed out"}),
+        ("看看订单服务包含超时的日志", "fetch_logs", {"keyword": "超时"}),
         ("orders cpu?", "query_metrics", {"metric": "cpu"}),
         ("给我看看最近半小时的日志", "fetch_logs", {"window_minutes": 30}),
         ("what's the error rate of orders?", "query_metrics", {"metric": "error"}),
@@ -235,7 +237,7 @@ def test_these_rule_nothing_out(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["what about the db?", "actually it is stock-db", "why is stock-db slow?"]
+    "text", ["what about the db?", "actually it is the database", "why is stock-db slow?"]
 )
 def test_naming_a_service_that_was_ruled_out_puts_it_back(text):
     meaning = understand(text, earlier=earlier(ruled_out=["stock-db"]))
