@@ -124,6 +124,7 @@ async def running_bot(
         if platforms != [TERMINAL]:
             routes = [route for adapter in adapters for route in adapter.routes()]
             await stack.enter_async_context(serving(settings.http, routes))
+        await sender.note_leftovers()
         for loop in loops:
             stack.push_async_callback(_end, asyncio.create_task(loop.run()))
         stack.push_async_callback(sender.finish, _FINISH_SENDING_SECONDS)

@@ -78,6 +78,9 @@ class MemoryChat:
     async def attach(self, thread, attachment, key=""):
         self.attachments.append(attachment)
 
+    def may_have_sent(self, thread, key):
+        pass
+
     def fits(self, message):
         return True
 

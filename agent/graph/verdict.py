@@ -85,5 +85,5 @@ def _fresh_starts(briefing: Briefing) -> list[Phrase]:
         for item in briefing.evidence
         if (seen := item.finding.observation) and seen.status
         for instance in seen.status.running
-        if instance.started_at and item.at - instance.started_at < _JUST_STARTED_SECONDS
+        if instance.started_at and 0 <= item.at - instance.started_at < _JUST_STARTED_SECONDS
     ][:1]

@@ -119,6 +119,9 @@ class ChatAdapter(Protocol):
     async def attach(self, thread: Thread, attachment: Attachment, key: str = "") -> None:
         """Adds one message to the thread, which shows the image or offers the file."""
 
+    def may_have_sent(self, thread: Thread, key: str) -> None:
+        """An earlier process may have sent this, and died before it could record that."""
+
     def fits(self, message: Message) -> bool:
         """False if sending it would cut it. A cut is always marked, and keeps the buttons."""
 

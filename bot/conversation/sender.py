@@ -47,6 +47,13 @@ class Sender(WorkLoop):
         self._failures: dict[str, int] = {}
         self._alarmed_at: dict[Thread, float] = {}
 
+    async def note_leftovers(self) -> None:
+        """Before the first run: whatever is still pending may have gone out just before a crash."""
+        for item in await self._outbox.pending(list(self._adapters)):
+            thread = item.address.thread
+            if item.message_id is None:
+                self._adapters[thread.platform].may_have_sent(thread, item.slot)
+
     async def due(self, busy: Set[str]) -> dict[str, Job]:
         jobs: dict[str, Job] = {}
         posting: set[Thread] = set()

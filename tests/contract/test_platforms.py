@@ -2,8 +2,10 @@
 
 import pytest
 
+from config.settings import Settings
 from memory.audit import Entry
 from memory.keys import Thread
+from memory.store import open_store
 from tests.telemetry import write_telemetry
 
 pytestmark = pytest.mark.parametrize("platform", ["slack", "feishu"])
@@ -139,3 +141,20 @@ async def test_a_burst_in_one_channel_stays_within_the_rate_limits(chat, bot):
     await bot.settled()
     assert [len(chat.replies(thread)) for thread in threads] == [1] * 12
     assert not chat.rate_limited
+
+
+async def test_a_card_sent_just_before_a_crash_is_not_sent_again(chat, world):
+    async with chat.serving():
+        thread = await chat.mention("restart orders")
+        card = await chat.wait_for(thread, has_buttons)
+        await world.settled()
+    async with (
+        open_store(Settings.model_validate(world.config)) as store,
+        store.database.write() as db,
+    ):
+        await db.exec_driver_sql("UPDATE outbox SET pending = 1, message_id = NULL")
+    async with chat.serving():
+        await world.settled()
+        await chat.click(card, "Deny", user="U2")
+        await chat.wait_for(thread, "Nothing was changed")
+    assert chat.replies(thread) == [card]

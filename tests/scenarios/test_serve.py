@@ -83,7 +83,7 @@ async def test_from_a_mention_to_a_remembered_fix_across_a_crash(slack, shop, tm
             assert starts_of_orders(tmp_path) == 2
             assert await shop.is_healthy()
             assert "Approved by" in card.text and not card.buttons
-            assert "already approved" in slack.ephemerals[1].text
+            assert sum("already approved" in told.text for told in slack.ephemerals) == 1
 
             later = await slack.mention("have we seen gateway 504s before?", channel="C2")
             answer = await slack.wait_for(later, "Case W1")

@@ -96,6 +96,9 @@ class FeishuAdapter:
     async def attach(self, thread: Thread, attachment: Attachment, key: str = "") -> None:
         await self._session.posting.attach(thread, attachment, key)
 
+    def may_have_sent(self, thread: Thread, key: str) -> None:
+        """Feishu itself drops a repeat of a key, for an hour."""
+
     def fits(self, message: Message) -> bool:
         return rendering.fits(message)
 

@@ -83,6 +83,9 @@ class SlackAdapter:
     async def attach(self, thread: Thread, attachment: Attachment, key: str = "") -> None:
         await self._poster.attach(self._bot, thread, attachment, key)
 
+    def may_have_sent(self, thread: Thread, key: str) -> None:
+        self._poster.doubt(thread, key)
+
     def fits(self, message: Message) -> bool:
         return fits(message)
 

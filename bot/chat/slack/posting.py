@@ -79,6 +79,11 @@ class Poster:
             await self._send(thread, key, call, UPLOAD_SECONDS)
         self._unanswered.pop((thread, key), None)
 
+    def doubt(self, thread: Thread, key: str) -> None:
+        self._unanswered[thread, key] = None
+        if len(self._unanswered) > MAX_UNANSWERED:
+            del self._unanswered[next(iter(self._unanswered))]
+
     async def _send(
         self,
         thread: Thread,
@@ -91,9 +96,7 @@ class Poster:
         except DeliveryError as error:
             # A refusal or a 429 is an answer: nothing was posted.
             if key and not isinstance(error, Refused) and not error.retry_after:
-                self._unanswered[thread, key] = None
-                if len(self._unanswered) > MAX_UNANSWERED:
-                    del self._unanswered[next(iter(self._unanswered))]
+                self.doubt(thread, key)
             raise
 
     async def _already_sent(

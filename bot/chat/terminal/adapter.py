@@ -135,6 +135,9 @@ class TerminalAdapter:
             raise DeliveryError(f"cannot write {path}: {error.strerror}", permanent=True) from None
         self.console.print(Styled(printable(f"{attachment.title}: {path}"), "dim"), soft_wrap=True)
 
+    def may_have_sent(self, thread: Thread, key: str) -> None:
+        """That was on another screen."""
+
     def fits(self, message: Message) -> bool:
         return True
 
