@@ -17,6 +17,7 @@ from agent.analysis.digests import (
     ServiceStatus,
     SignalKind,
 )
+from agent.analysis.logs.levels import ERROR_LEVELS
 
 OUTAGE = 12.0
 FAILED_INSTANCE = 6.0
@@ -186,7 +187,7 @@ def ends_on_errors(digest: LogDigest) -> bool:
 
 
 def _errors(digest: LogDigest) -> list[LogPattern]:
-    return [pattern for pattern in digest.patterns if pattern.level in ("error", "critical")]
+    return [pattern for pattern in digest.patterns if pattern.level in ERROR_LEVELS]
 
 
 def _is_breakage(pattern: LogPattern) -> bool:

@@ -15,7 +15,7 @@ from bot.conversation.answers.recall import recall
 from bot.conversation.inbox import Inbox, Received
 from bot.conversation.tasks import Task
 from bot.conversation.views.progress import Progress
-from memory.outbox import Notice, View
+from memory.outbox import Notice, Outgoing, View
 from memory.phrases import Moment, say
 from memory.threads import Checkpointer
 
@@ -46,7 +46,7 @@ class Responder:
         # The run before it may have finished while this one was queued.
         if case_id := await self._inbox.latest_case(await self._inbox.conversation(received)):
             request = request.model_copy(update={"earlier_case": case_id})
-        progress = await self._progress(request.run_id)
+        progress = _progress_in(await self._parts.outbox.get(f"progress:{request.run_id}"))
 
         async def show(slot: str, view: View) -> None:
             await self._parts.outbox.show(f"{slot}:{request.run_id}", request.address, view)
@@ -87,17 +87,16 @@ class Responder:
 
     async def end_progress(self, run_id: str, phase: Literal["stopped", "failed"]) -> None:
         stored = await self._parts.outbox.get(f"progress:{run_id}")
-        progress = await self._progress(run_id)
+        progress = _progress_in(stored)
         if stored and progress and progress.phase == "working":
             await self._parts.outbox.show(stored.slot, stored.address, progress.ended(phase))
 
-    async def _progress(self, run_id: str) -> Progress | None:
-        stored = await self._parts.outbox.get(f"progress:{run_id}")
-        return (
-            Progress.model_validate(stored.view)
-            if stored and stored.kind == Progress.kind
-            else None
-        )
+
+def _progress_in(stored: Outgoing | None) -> Progress | None:
+    """The slot may hold a mere "Noted" instead."""
+    if stored is None or stored.kind != Progress.kind:
+        return None
+    return Progress.model_validate(stored.view)
 
 
 async def short_answer(task: Task, parts: Parts, environments: Environments) -> View:
