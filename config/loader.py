@@ -18,7 +18,7 @@ from config.settings import Settings
 
 DEFAULT_FILE = Path("watchmate.yaml")
 
-_PATH_KEY = re.compile(r"path|data_dir|kubeconfig|\w+_file")
+_PATH_KEY = re.compile(r"path|folders|data_dir|kubeconfig|\w+_file")
 # Under these, a key named "path" is a label or the like, and no path.
 _USERS_OWN_KEYS = (
     "match",
@@ -32,14 +32,24 @@ _USERS_OWN_KEYS = (
 )
 
 # Elsewhere, null is the same as left out.
-_MAY_BE_NULL = [("model", "temperature")]
+_MAY_BE_NULL = [
+    ("model", "temperature"),
+    ("retention", "evidence_days"),
+    ("retention", "message_days"),
+]
 
 # A variable wins over the file.
 VARIABLES = {
     "WATCHMATE_DATA_DIR": ("data_dir",),
+    "WATCHMATE_DATABASE_URL": ("database", "url"),
+    "WATCHMATE_WEBHOOK_TOKEN": ("alerts", "token"),
+    "WATCHMATE_HTTP_HOST": ("http", "host"),
+    "WATCHMATE_HTTP_PORT": ("http", "port"),
+    "WATCHMATE_LOG_FORMAT": ("logging", "format"),
     "WATCHMATE_AUDIT_KEY": ("audit", "key"),
     "WATCHMATE_MODEL": ("model", "name"),
     "WATCHMATE_EMBEDDING_MODEL": ("memory", "embedding_model"),
+    "WATCHMATE_EMBEDDING_API_KEY": ("memory", "embedding_api_key"),
     "OPENAI_BASE_URL": ("model", "base_url"),
     "OPENAI_API_KEY": ("model", "api_key"),
     "SLACK_BOT_TOKEN": ("slack", "bot_token"),
@@ -158,6 +168,10 @@ def _anchor_paths(node: dict[str, Any], folder: Path) -> None:
             _anchor_paths(value, folder)
         elif _PATH_KEY.fullmatch(key) and isinstance(value, str) and value:
             node[key] = str(folder / _expanded(value))
+        elif key == "folders" and isinstance(value, list):
+            node[key] = [
+                str(folder / _expanded(v)) if v and isinstance(v, str) else v for v in value
+            ]
 
 
 def _override(tree: Any, location: tuple[str, ...], value: str) -> None:

@@ -47,11 +47,22 @@ class ModelSettings(Section):
     small_name: str | None = None
     small_input_price: NonNegativeFloat | None = None
     small_output_price: NonNegativeFloat | None = None
+    # For all runs together, in a UTC day.
+    daily_tokens: PositiveInt = 10_000_000
+    daily_cost: PositiveFloat | None = None
+    # Runs that alerts start stop at this much of either, and leave the rest to people.
+    daily_alert_share: float = Field(default=0.8, ge=0, le=1)
 
     @model_validator(mode="after")
     def _azure_has_an_address(self) -> Self:
         if self.api_version and not self.base_url:
             raise ValueError("api_version needs base_url, such as https://NAME.openai.azure.com")
+        return self
+
+    @model_validator(mode="after")
+    def _cost_can_be_counted(self) -> Self:
+        if self.daily_cost and not (self.input_price or self.output_price):
+            raise ValueError("daily_cost needs input_price and output_price")
         return self
 
     @property

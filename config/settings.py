@@ -9,15 +9,19 @@ from pydantic import (
     AfterValidator,
     Field,
     PositiveFloat,
-    PositiveInt,
     SecretStr,
     model_validator,
 )
 
+from config.alerts import AlertSettings
 from config.approvals import ApprovalSettings, EnvironmentSettings
 from config.commands import CommandSettings
+from config.database import DatabaseSettings
+from config.memory import MemorySettings
+from config.operations import LoggingSettings, RetentionSettings
 from config.privacy import AuditSettings, RedactionSettings
 from config.reasoning import AgentSettings, ModelSettings
+from config.runbooks import RunbookSettings
 from config.section import ANY_CASE, ChannelId, HttpUrl, PersonId, Section, secrets_in
 from config.services import ServiceSettings
 from config.sources import AnySource
@@ -39,12 +43,6 @@ def _known_zone(name: str) -> str:
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise ValueError(f"{name!r} is not a time zone name such as Asia/Shanghai") from None
     return name
-
-
-class MemorySettings(Section):
-    # A hub name, a folder, or "none" for keywords alone.
-    embedding_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    hits: PositiveInt = 3
 
 
 class SlackSettings(Section):
@@ -108,6 +106,11 @@ class Settings(Section):
     model: ModelSettings = ModelSettings()
     agent: AgentSettings = AgentSettings()
     memory: MemorySettings = MemorySettings()
+    runbooks: RunbookSettings = RunbookSettings()
+    alerts: AlertSettings = AlertSettings()
+    database: DatabaseSettings = DatabaseSettings()
+    retention: RetentionSettings = RetentionSettings()
+    logging: LoggingSettings = LoggingSettings()
     slack: SlackSettings = SlackSettings()
     feishu: FeishuSettings = FeishuSettings()
     http: HttpSettings = HttpSettings()

@@ -29,6 +29,9 @@ settings:
     bot_events:
       - app_mention
       - message.im
+      # Only for alerts.watch_channels. Slack then sends every message of the bot's channels.
+      # - message.channels
+      # - message.groups
   interactivity:
     is_enabled: true
   socket_mode_enabled: true

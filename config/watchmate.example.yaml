@@ -25,3 +25,11 @@ services:
 approvals:
   # With nobody here, nothing can be approved. Say "whoami" to the bot to learn your id.
   approvers: []  # such as ["slack:U024BE7LH", "feishu:ou_7d8a6e6d", "terminal:LOGIN"]
+
+# runbooks:
+#   folders: [/srv/runbooks]  # Markdown, kept in sync
+
+# To open a thread for each alert, set WATCHMATE_WEBHOOK_TOKEN, and:
+# http: {host: 0.0.0.0, port: 8080}  # also serves health checks and metrics
+# alerts:
+#   default_channel: "slack:C0123ABCD"

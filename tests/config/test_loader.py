@@ -85,3 +85,9 @@ def test_a_null_temperature_is_kept_and_a_sources_type_may_be_in_any_case(tmp_pa
     settings = load_settings(path)
     assert (settings.model.temperature, settings.sources["k"].type) == (None, "kubernetes")
     assert list(settings.services) == ["a"]
+
+
+def test_a_retention_of_null_keeps_for_good(tmp_path):
+    (tmp_path / "own.yaml").write_text("retention: {evidence_days: null, message_days: null}")
+    kept = load_settings(tmp_path / "own.yaml").retention
+    assert (kept.evidence_days, kept.message_days) == (None, None)
