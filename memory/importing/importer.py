@@ -2,154 +2,111 @@
 
 import asyncio
 import hashlib
-import json
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
 from datetime import tzinfo
+from itertools import islice
 from pathlib import Path
-from typing import Any
-
-from sqlalchemy import select
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from memory.audit import BOT, Entry
-from memory.case_rows import advance, from_row, to_row
-from memory.cases import Case
-from memory.importing.dates import parse_time
-from memory.importing.files import find_files, read_rows
-from memory.importing.rows import FIELDS, Row
-from memory.keys import Origin, Person
+from memory.importing.columns import places_of
+from memory.importing.fields import RowReader
+from memory.importing.files import find_files, is_postmortem, read_rows
+from memory.importing.options import ImportOptions
+from memory.importing.records import Whole, from_record, is_record
+from memory.importing.report import ImportReport, Place
+from memory.importing.rows import Row, Skipped, Unreadable, storable
+from memory.importing.saving import save
+from memory.keys import Person
 from memory.redaction import Redactor
 from memory.store import Store
-from memory.tables.cases import cases
 
-IMPORTED = Origin(channel="import", visibility="public")
-MAX_CASE_CHARACTERS = 500_000
-MAX_ID_CHARACTERS = 300
-_TITLE_CHARACTERS = 120
-_IDS_PER_QUERY = 500
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+__all__ = ["ImportOptions", "ImportReport", "import_cases"]
 
-
-@dataclass(frozen=True)
-class Place:
-    file: str
-    line: int | None
-
-    def __str__(self) -> str:
-        return self.file if self.line is None else f"{self.file}, line {self.line}"
-
-
-@dataclass
-class ImportReport:
-    added: int = 0
-    updated: int = 0
-    unchanged: int = 0
-    rejected: list[tuple[Place, str]] = field(default_factory=list)
-    ignored_fields: set[str] = field(default_factory=set)
-
-    def counts(self) -> dict[str, int]:
-        return {"added": self.added, "updated": self.updated, "unchanged": self.unchanged}
+# Small enough that a running bot never waits long for the database.
+BATCH = 200
 
 
 async def import_cases(
-    store: Store, paths: Sequence[Path], zone: tzinfo, actor: Person | str = BOT
+    store: Store,
+    paths: Sequence[Path],
+    zone: tzinfo,
+    actor: Person | str = BOT,
+    options: ImportOptions | None = None,
+    on_progress: Callable[[ImportReport], object] = lambda report: None,
 ) -> ImportReport:
-    """Keeps the good rows, in one transaction with the audit entry, and reports the others."""
+    """Keeps the good rows and reports the others. Each batch commits with its audit entry."""
+    options = options or ImportOptions()
     report = ImportReport()
-    found = await asyncio.to_thread(_read_cases, paths, store.redactor, zone, report)
-    async with store.database.write() as connection:
-        revision = await advance(connection, "revision")
-        for start in range(0, len(found), _IDS_PER_QUERY):
-            await _save(connection, found[start : start + _IDS_PER_QUERY], revision, report)
-        data = {**report.counts(), "rejected": len(report.rejected)}
-        entry = Entry("cases_imported", actor, data=data, text="\n".join(map(_shown, paths)))
-        await store.audit.append(connection, entry)
+    files = await asyncio.to_thread(find_files, paths)
+    found = _distinct(_read(files, zone, options, store.redactor, report), report)
+    recorded = _tally(report)
+    while batch := await asyncio.to_thread(lambda: list(islice(found, BATCH))):
+        async with store.database.write() as connection:
+            await save(connection, batch, report, overwrite=options.overwrite)
+            before, recorded = recorded, _tally(report)
+            data = {name: count - before[name] for name, count in recorded.items()}
+            names = "\n".join(dict.fromkeys(place.file for place, _ in batch))
+            entry = Entry(
+                "cases_imported", actor, data={**data, "overwrite": options.overwrite}, text=names
+            )
+            await store.audit.append(connection, entry)
+        on_progress(report)
     return report
 
 
-def _read_cases(
-    paths: Sequence[Path], redactor: Redactor, zone: tzinfo, report: ImportReport
-) -> list[tuple[Place, Case]]:
-    found: dict[str, tuple[Place, Case]] = {}
-    for file in find_files(paths):
-        for row in read_rows(file):
-            place = Place(_shown(file), row.line)
-            if not isinstance(row, Row):
-                report.rejected.append((place, row.reason))
-                continue
-            report.ignored_fields |= {_text(name, name) for name in row.fields} - {*FIELDS, ""}
-            try:
-                case = _to_case(row.fields, redactor, zone)
-            except ValueError as error:
-                report.rejected.append((place, str(error)))
-                continue
-            first_place, first = found.setdefault(case.id, (place, case))
-            if first != case:
-                report.rejected.append((place, f"the id {case.id} is taken by {first_place}"))
-            elif first is not case:
-                report.unchanged += 1
-    return list(found.values())
+def _tally(report: ImportReport) -> dict[str, int]:
+    return {**report.counts(), "rejected": len(report.rejected)}
 
 
-def _to_case(fields: dict[str, Any], redactor: Redactor, zone: tzinfo) -> Case:
-    texts = {name: _text(name, fields.get(name)) for name in FIELDS}
-    if sum(map(len, texts.values())) > MAX_CASE_CHARACTERS:
-        raise ValueError(f"longer than {MAX_CASE_CHARACTERS:,} characters")
-    texts = redactor.redact_json(texts)
-    if not texts["title"] and not texts["body"]:
-        raise ValueError("neither a title nor a body")
-    if len(texts["id"]) > MAX_ID_CHARACTERS:
-        raise ValueError(f"id: longer than {MAX_ID_CHARACTERS} characters")
-    created = parse_time(texts["created"], zone) if texts["created"] else None
-    content = json.dumps({**texts, "created": created})
-    return Case(
-        id=texts["id"] or f"i-{hashlib.sha256(content.encode()).hexdigest()[:12]}",
-        title=" ".join(texts["title"].split()) or texts["body"].split("\n")[0][:_TITLE_CHARACTERS],
-        body=texts["body"],
-        created=created,
-        service=texts["service"] or None,
-        root_cause=texts["root_cause"],
-        resolution=texts["resolution"],
-        standing="confirmed",
-        origin=IMPORTED,
-    )
-
-
-def _text(name: str, value: object) -> str:
-    if isinstance(value, list | dict | bool):
-        raise ValueError(f"{name}: expected text or a number")
-    text = _COLOUR_CODE.sub("", "" if value is None else str(value))
-    # JSON can spell half a character, or a NUL, which databases refuse.
-    return text.encode(errors="replace").decode().replace("\0", "").strip()
-
-
-def _shown(path: Path) -> str:
-    return _text("file", path)
-
-
-async def _save(
-    connection: AsyncConnection,
-    found: list[tuple[Place, Case]],
-    revision: int,
+def _read(
+    files: list[Path],
+    zone: tzinfo,
+    options: ImportOptions,
+    redactor: Redactor,
     report: ImportReport,
-) -> None:
-    rows = await connection.execute(select(cases).where(cases.c.id.in_(c.id for _, c in found)))
-    stored = {row["id"]: from_row(Case, row) for row in rows.mappings()}
-    new = []
-    for place, case in found:
-        earlier = stored.get(case.id)
-        if earlier is None:
-            new.append({**to_row(case), "revision": revision})
-        elif earlier.origin != IMPORTED:
-            report.rejected.append((place, f"the id {case.id} is one of Watchmate's own cases"))
-        elif earlier == case:
+) -> Iterator[tuple[Place, Whole]]:
+    for file in files:
+        name, items = storable(str(file)), read_rows(file, options)
+        rows = [item for item in items if isinstance(item, Row) and not is_record(item)]
+        if not is_postmortem(file) and (problem := _missing_column(rows, options)):
+            report.rejected.append((Place(name, None), problem))
+            continue
+        reader = RowReader(rows, zone, options, redactor, report)
+        for item in items:
+            place = Place(name, item.line, item.part)
+            if not isinstance(item, Row):
+                remarks = report.rejected if isinstance(item, Unreadable) else report.notes
+                prefix = "skipped: " if isinstance(item, Skipped) else ""
+                remarks.append((place, redactor.redact(prefix + item.reason)))
+                continue
+            try:
+                if is_record(item):
+                    yield place, from_record(item, zone, options, redactor)
+                else:
+                    yield place, Whole(reader.case_of(item))
+            except ValueError as error:
+                report.rejected.append((place, redactor.redact(str(error))))
+
+
+def _missing_column(rows: list[Row], options: ImportOptions) -> str | None:
+    """A misspelt option must not let the file in some other way."""
+    headers = list(dict.fromkeys(row.names for row in rows))
+    for wanted in (*(column for _, column in options.columns), *options.skipped):
+        if headers and not any(places_of(wanted, names) for names in headers):
+            return f"it has no column {wanted!r}, only {', '.join(headers[0])[:300]}"
+    return None
+
+
+def _distinct(
+    found: Iterator[tuple[Place, Whole]], report: ImportReport
+) -> Iterator[tuple[Place, Whole]]:
+    seen: dict[str, tuple[Place, bytes]] = {}
+    for place, whole in found:
+        case_id, content = whole.case.id, hashlib.sha256(repr(whole).encode()).digest()
+        if case_id not in seen:
+            seen[case_id] = place, content
+            yield place, whole
+        elif seen[case_id][1] == content:
             report.unchanged += 1
         else:
-            change = cases.update().where(cases.c.id == case.id)
-            await connection.execute(change.values(**to_row(case), revision=revision))
-            report.updated += 1
-    if new:
-        await connection.execute(cases.insert(), new)
-        report.added += len(new)
+            report.rejected.append((place, f"the id {case_id} is taken by {seen[case_id][0]}"))

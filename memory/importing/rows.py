@@ -1,22 +1,80 @@
 """What a file yields before it becomes cases."""
 
 import re
-from typing import Any, NamedTuple
+from datetime import date, time
+from typing import NamedTuple
 
-FIELDS = ("id", "title", "body", "created", "service", "root_cause", "resolution")
+MAX_FILE_BYTES = 100 * 2**20
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+# Where trackers keep the text of a value that is an object.
+_NAME_KEYS = ("display_value", "name", "summary", "value")
+_TEXT_KEYS = ("text", "body", "details", "content")
+_DEEPEST = 20
 
 
 class Row(NamedTuple):
     line: int | None
-    fields: dict[str, Any]
+    names: tuple[str, ...]
+    cells: tuple[object, ...]
+    # The sheet of a workbook, or the item of a JSON list.
+    part: str | None = None
 
 
 class Unreadable(NamedTuple):
     line: int | None
     reason: str
+    part: str | None = None
 
 
-def field_name(header: object) -> str:
-    """Root Cause, root-cause and rootCause all name root_cause."""
-    bare = re.sub(r"[\W_]", "", str(header)).casefold()
-    return next((field for field in FIELDS if field.replace("_", "") == bare), str(header).strip())
+class Skipped(NamedTuple):
+    """Something that is no case, such as a row of totals. Worth a mention, but no error."""
+
+    line: int | None
+    reason: str
+    part: str | None = None
+
+
+class Note(NamedTuple):
+    """How something was read, where the file left room for doubt."""
+
+    line: int | None
+    reason: str
+    part: str | None = None
+
+
+class BadCell(NamedTuple):
+    reason: str
+
+
+Item = Row | Unreadable | Skipped | Note
+
+
+def text_of(value: object, depth: int = 0) -> str:
+    """A cell or a JSON value as text. Raises `ValueError` if it holds none."""
+    match value:
+        case None:
+            return ""
+        case str():
+            text = _COLOUR_CODE.sub("", value).replace("\r\n", "\n").replace("\r", "\n")
+            return storable(text).strip()
+        case BadCell(reason):
+            raise ValueError(reason)
+        case date() | time():
+            return value.isoformat()
+        case float() if value.is_integer() and abs(value) < 1e15:
+            return str(int(value))
+        case list() if depth < _DEEPEST:
+            return "\n".join(filter(None, (text_of(item, depth + 1) for item in value)))
+        case dict() if depth < _DEEPEST and value.keys() & {*_NAME_KEYS, *_TEXT_KEYS}:
+            names = [value[key] for key in _NAME_KEYS if value.get(key)]
+            return text_of([*names[:1], *map(value.get, _TEXT_KEYS)], depth + 1)
+        case dict() if depth and "type" in value:  # A line break or a picture in Jira's rich text.
+            return ""
+        case list() | dict():
+            raise ValueError("expected text or a number")
+    return str(value)
+
+
+def storable(text: str) -> str:
+    """JSON can spell half a character, or a NUL, which databases refuse."""
+    return text.encode(errors="replace").decode().replace("\0", "")

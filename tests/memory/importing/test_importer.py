@@ -1,23 +1,20 @@
 import gzip
 import json
-from datetime import UTC, datetime
+from datetime import UTC
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import pytest
-from sqlalchemy import select
 
 from config.errors import InputError
-from memory.case_rows import from_row
-from memory.cases import Case, Cases
-from memory.importing import files
+from memory.cases import Cases
+from memory.importing import rows as limits
 from memory.importing.dates import parse_time
 from memory.importing.importer import import_cases
 from memory.keys import Audience
-from memory.tables.cases import cases
+from tests.memory.importing.samples import MARCH, jsonl, load, stored, write
 from tests.memory.search.incidents import case
 
-MARCH = datetime(2026, 3, 1, 10, tzinfo=UTC).timestamp()
 CSV = """id,title,body,created,root_cause
 7,数据库连接池耗尽,"one, two
 three",2026-03-01T10:00:00Z,leak
@@ -44,27 +41,6 @@ Renewed it.
 """
 
 
-def write(name, content):
-    path = Path(name)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return path
-
-
-def jsonl(*rows):
-    return "\n".join(map(json.dumps, rows))
-
-
-async def load(store, name, content):
-    return await import_cases(store, [write(name, content)], UTC)
-
-
-async def stored(store):
-    async with store.database.read() as connection:
-        rows = await connection.execute(select(cases).order_by(cases.c.id))
-        return [from_row(Case, row) for row in rows.mappings()]
-
-
 @pytest.mark.parametrize(
     ("name", "content"),
     [
@@ -72,18 +48,19 @@ async def stored(store):
         ("a.CSV.gz", gzip.compress(CSV.encode(), mtime=0)),
         ("a.csv", CSV.replace("\n", "\r\n").encode("utf-8-sig")),
         ("a.csv", CSV.encode("utf-16")),
+        ("a.csv", CSV.encode("utf-16-le")),
         ("a.csv", CSV.encode("gbk")),
         ("a.csv", "Incidents\n\n" + CSV.replace("root_cause", " Root Cause") + ",,,,\n"),
         ("a.csv", CSV.replace(",", ";").replace("one;", "one,")),
         (
-            "a.jsonl",
+            "no-ending",
             jsonl(
                 {"id": 7, "title": "数据库连接池耗尽", "body": "one, two\nthree"}
                 | {"created": MARCH, "root_cause": "leak", "service": None}
             ),
         ),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 async def test_a_case_reads_the_same_however_it_was_saved(store, name, content):
     report = await load(store, name, content)
@@ -133,25 +110,63 @@ async def test_bad_rows_are_named_and_good_ones_kept(store):
 @pytest.mark.parametrize(
     ("name", "content", "reason"),
     [
-        ("a.csv", "name,notes\nx,y\n", "no header row"),
+        ("a.csv", "what,notes\nx,y\n", "(found: what, notes); say which column"),
         ("a.csv", "title,body\nx,y,z\n", "more cells"),
         ("a.csv", 'title,body\nx,"y\nz,w\n', "quotation mark is unpaired; skipped up to line 3"),
         ("a.csv", "title,Title\nx,y\n", "names title twice"),
         ("a.jsonl", "", "holds no cases"),
         ("a.jsonl.gz", "plain", "cannot be read"),
-        ("a.xlsx", "PK", "unknown format"),
+        ("a.pdf", "PK", "unknown format"),
+        ("a.xlsx", "PK", "damaged, or no xlsx"),
+        ("a.xls", "old", "save it as .xlsx"),
+        ("a.xlsx", b"\xd0\xcf\x11\xe0", "has a password"),
+        ("a.csv", "Summary\nwhat;why\nx;y\n", "no header row"),
+        ("a.csv", "id,title\n1.12E+18,x\n", "a spreadsheet has rounded it"),
+        ("a.json", '[\n{"title": "x"},\n{oops}]', "not valid JSON"),
+        ("a.md", "---\na: &a [x]\nb: [*a, *a]\n---\ntext", "YAML alias"),
         ("a.md", "---\ntitle: a: b\n---\ntext", "front matter"),
+        ("a.md", "+++\ntitle = DNS\n+++\ntext", "not valid TOML"),
         ("a.md", "x" * 1001, "larger than"),
+        ("a.csv", "title\n訂單服務連線池耗盡，閘道回傳錯誤".encode("big5"), "give --encoding"),
+        ("a.csv", "title\n订单超时\n".encode() + b"cut \xe8\xae \x81\n", "line 3 is not UTF-8"),
     ],
-    ids=range(9),
+    ids=range(19),
 )
 async def test_a_bad_file_is_refused_with_its_cause(store, monkeypatch, name, content, reason):
-    monkeypatch.setattr(files, "MAX_FILE_BYTES", 1000)
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 1000)
 
     [(_, given)] = (await load(store, name, content)).rejected
 
     assert reason in given
     assert await stored(store) == []
+
+
+async def test_a_guessed_encoding_is_named_and_can_be_given(store):
+    content = "id,title\n1,注文サービスの障害\n".encode("cp932")
+
+    guessed = await load(store, "a.csv", content)
+    told = await load(store, "a.csv", content, encoding="cp932")
+
+    [(_, note)] = guessed.notes
+    assert "read as gb18030" in note and "--encoding" in note
+    assert told.notes == []
+    assert [found.title for found in await stored(store)] == ["注文サービスの障害"]
+
+
+async def test_rows_that_end_early_are_kept_and_pointed_out(store):
+    report = await load(store, "a.csv", "id,title,body,\n1,Whole,Text\n2,Two\n3,Cut o")
+
+    [(place, note)] = report.notes
+    assert (report.added, place.line) == (3, 3)
+    assert "fewer cells than the header (as have 1 more)" in note
+
+
+async def test_an_object_gives_its_name_and_all_of_its_text(store):
+    row = {"title": "Slow", "body": {"summary": "Orders hang", "details": "Since the deploy"}}
+
+    await load(store, "a.jsonl", jsonl(row))
+
+    assert [found.body for found in await stored(store)] == ["Orders hang\nSince the deploy"]
 
 
 async def test_a_missing_path_stops_the_import_before_it_starts(store):
@@ -174,15 +189,19 @@ async def test_own_and_imported_ids_never_replace_each_other(store):
     assert (await Cases(store).get("1", Audience())).title == "Imported"
 
 
-async def test_secrets_and_unknown_fields_are_not_stored(store):
-    row = {"body": "x " * 52 + "password=hunter2hunter2 \ud83d", "notes": "aside"}
+async def test_secrets_are_not_stored_and_further_fields_join_the_body(store):
+    row = {
+        "body": "x " * 52 + "password=hunter2hunter2 \ud83d",
+        "notes": "aside",
+        "token": "hunter3hunter3",
+    }
 
     report = await load(store, "a.jsonl", jsonl(row))
 
     [found] = await stored(store)
-    assert report.ignored_fields == {"notes"}
+    assert list(report.body_columns) == ["notes", "token"]
     assert "hunter" not in found.model_dump_json()
-    assert "aside" not in found.model_dump_json()
+    assert "\n\nnotes: aside\n" in found.body
 
 
 async def test_a_folder_of_postmortems_is_read_by_sections_and_follows_edits(store):
