@@ -33,6 +33,9 @@ class EmbeddingError(Exception):
 
 
 class Embedder:
+    # Small, because a query waits for the batch before it.
+    batch_size = 8
+
     def __init__(self, process: asyncio.subprocess.Process) -> None:
         assert process.stdin and process.stdout
         self._process, self._requests, self._replies = process, process.stdin, process.stdout

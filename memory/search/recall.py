@@ -1,32 +1,38 @@
 """Searches past cases. Keywords always work; vectors join in once the model is there."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 
-import numpy as np
 import structlog
 
 from config.settings import Settings
+from memory.case_record import Case
 from memory.keys import Audience, Record
-from memory.search.documents import changed_since
-from memory.search.embedder import Embedder, EmbeddingError, Vectors, open_embedder
-from memory.search.index import CaseIndex, Hit
-from memory.search.passages import passages
-from memory.search.vector_cache import VectorCache
+from memory.search.documents import Document
+from memory.search.following import Follower
+from memory.search.index import Candidate, QueryVector
+from memory.search.judging import Judge
+from memory.search.meaning import Meaning
+from memory.search.query import Filters, Match
+from memory.search.question import Question
+from memory.search.reading import Version, read_documents
+from memory.search.vectors import gist
 from memory.store import Store
-
-__all__ = ["CaseSearch", "Found", "Hit", "open_search"]
 
 log = structlog.get_logger()
 
 QUERY_CHARACTERS = 10_000
+EVERYTHING = Filters()
 FOLLOW_SECONDS = 2
-FIRST_RETRY_SECONDS = 30
-LAST_RETRY_SECONDS = 900
-# Small, because a query waits for the batch before it, and an exit for the thread at work.
-_TEXTS_PER_REQUEST = 8
-_CASES_PER_STEP = 32
+
+
+class Hit(Record):
+    case: Case
+    # From 0 to 1. It orders the hits of one search.
+    score: float
+    relevant: bool
+    why: list[Match] = []
 
 
 class Found(Record):
@@ -38,136 +44,114 @@ class Found(Record):
 class CaseSearch:
     def __init__(self, store: Store, settings: Settings, query_seconds: float) -> None:
         self._store = store
-        self._model = settings.memory.embedding_model
-        self._cache_folder = settings.data_dir / "search"
-        self._query_seconds = query_seconds
-        self._index = CaseIndex(
-            name
+        self._threshold = settings.memory.threshold
+        self._services = {
+            name: service.name or label
             for label, service in settings.services.items()
             for name in (service.name or label, *service.aliases)
-        )
-        self._revision = 0
-        self._following = asyncio.Lock()
-        self._embedding = asyncio.Lock()
-        self._embedder: Embedder | None = None
+        }
+        self.meaning = Meaning(settings, query_seconds)
+        self._follower = Follower(store.database, settings.data_dir / "search", self.meaning)
         self._keeper: asyncio.Task[None] | None = None
-        self._tried_loading = asyncio.Event()
 
     @property
     def wants_vectors(self) -> bool:
-        return self._model.casefold() != "none"
+        return self.meaning.wanted
 
     @property
     def backlog(self) -> int:
-        """How many cases wait to be embedded."""
-        return self._index.backlog
+        """Cases that wait for their vectors."""
+        return self._follower.index.backlog
 
     async def count(self) -> int:
-        """How many cases there are."""
-        await self._follow()
-        return len(self._index)
+        await self._follower.follow()
+        return len(self._follower.index)
 
-    async def search(self, query: str, audience: Audience, k: int) -> Found:
-        """The best `k` cases that the audience may see. It never waits for the model to load."""
-        if not await self.count() or not query.strip():
+    async def search(
+        self,
+        query: str,
+        audience: Audience,
+        k: int,
+        *,
+        only: Filters = EVERYTHING,
+        service: str | None = None,
+        environment: str | None = None,
+    ) -> Found:
+        """With no query, the latest that `only` admits. `service` is preferred, not required."""
+        if not await self.count() or (not query.strip() and only == EVERYTHING):
             return Found(hits=[], keywords_only=False)
-        query = await asyncio.to_thread(self._store.redactor.redact, query)
-        query = query[:QUERY_CHARACTERS]
-        meaning = await self._embed_query(query)
-        hits = await asyncio.to_thread(self._index.search, query, meaning, audience, k)
-        return Found(hits=hits, keywords_only=self.wants_vectors and meaning is None)
+        index = self._follower.index
+        question = await asyncio.to_thread(self._read, query, index.services)
+        service = service or min(question.named, default=None)
+        passages = await asyncio.to_thread(question.passages)
+        vectors, meaning = await self.meaning.query(passages, environment), None
+        if vectors is not None and self.meaning.space:
+            meaning = QueryVector(self.meaning.space, gist(vectors), self.meaning.calibrated)
+        is_filtered = only != EVERYTHING
+
+        def admits(case: Version) -> bool:
+            is_visible = audience.may_see(case.origin, case.service, case.environment)
+            return is_visible and (not is_filtered or only.admit(case))
+
+        ranked = await asyncio.to_thread(
+            lambda: index.rank(question.terms, meaning, admits, k, service)
+        )
+        found = await read_documents(self._store.database, [each.case_id for each in ranked])
+        # It may have been made private, or forgotten, in the meantime.
+        documents = {version.id: own for version, own in found.items() if admits(version)}
+        hits = await asyncio.to_thread(self._hits, question, ranked, documents, service)
+        return Found(hits=hits, keywords_only=self.wants_vectors and bool(passages) and not meaning)
+
+    async def purge(self) -> None:
+        """Returns when the indexes, on disk too, hold nothing of what has been forgotten."""
+        await self._follower.follow()
 
     def start_loading(self) -> None:
-        """From now on, keeps the model running and the cases embedded, in the background."""
-        if self.wants_vectors and self._keeper is None:
-            self._keeper = asyncio.create_task(self._keep_model())
+        """From now on, the indexes follow the database by themselves."""
+        self.meaning.start_loading()
+        if self._keeper is None:
+            self._keeper = asyncio.create_task(self._keep_up())
 
     async def ready(self) -> bool:
-        """Waits until the model is loaded and every case is embedded. False if it cannot be had."""
-        if not self.wants_vectors:
-            return False
+        """Waits for the model, and until every case has its vectors. False if they cannot."""
         self.start_loading()
-        await self._tried_loading.wait()
-        if self._embedder is None:
-            return False
-        try:
-            await self._embed_missing(self._embedder)
-        except EmbeddingError:
-            return False
-        return True
+        return await self.meaning.loaded() and await self._follower.embed()
 
     async def close(self) -> None:
         if self._keeper:
             self._keeper.cancel()
             await asyncio.wait([self._keeper])
-        self._tried_loading.set()
+        await self.meaning.close()
 
-    async def _follow(self) -> None:
-        async with self._following:
-            documents, revision = await changed_since(self._store.database, self._revision)
-            for start in range(0, len(documents), _CASES_PER_STEP):
-                await asyncio.to_thread(self._index.put, documents[start : start + _CASES_PER_STEP])
-            self._revision = revision
-
-    async def _embed_query(self, query: str) -> Vectors | None:
-        if self._embedder is None or self.backlog == len(self._index):
-            return None
-        texts = passages(self._index.without_services(query), 3) or passages(query, 1)
-        try:
-            async with asyncio.timeout(self._query_seconds):
-                return await self._embedder.embed(texts or [query])
-        except (EmbeddingError, TimeoutError):
-            return None
-
-    async def _keep_model(self) -> None:
-        pause = FIRST_RETRY_SECONDS
+    async def _keep_up(self) -> None:
         while True:
             try:
-                await self._run_model()
+                await self._follower.embed()
             except Exception as error:
-                log.warning("the embedding model is unusable", model=self._model, why=str(error))
-            self._tried_loading.set()
-            await asyncio.sleep(pause)
-            pause = min(2 * pause, LAST_RETRY_SECONDS)
+                log.warning("the search indexes could not be brought up to date", why=str(error))
+            await asyncio.sleep(FOLLOW_SECONDS)
 
-    async def _run_model(self) -> None:
-        async with open_embedder(self._model) as embedder:
-            await asyncio.to_thread(self._index.reset_vectors, embedder.dimensions)
-            self._embedder = embedder
-            self._tried_loading.set()
-            try:
-                while True:
-                    await self._embed_missing(embedder)
-                    await asyncio.sleep(FOLLOW_SECONDS)
-            finally:
-                self._embedder = None
+    def _read(self, query: str, services: frozenset[str]) -> Question:
+        text = self._store.redactor.redact(query)[:QUERY_CHARACTERS]
+        return Question(text, {name: name for name in services} | self._services)
 
-    async def _embed_missing(self, embedder: Embedder) -> None:
-        cache = VectorCache(self._cache_folder, self._model, embedder.dimensions)
-        async with self._embedding:
-            await embedder.check()
-            await self._follow()
-            while waiting := await asyncio.to_thread(self._index.unembedded, _CASES_PER_STEP):
-                texts = {text for own in waiting.values() for text in own}
-                vectors = await _vectors_of(sorted(texts, key=len), embedder, cache)
-                embedded = {
-                    document: np.stack([vectors[text] for text in own])
-                    for document, own in waiting.items()
-                }
-                await asyncio.to_thread(self._index.attach, embedded)
-
-
-async def _vectors_of(
-    texts: list[str], embedder: Embedder, cache: VectorCache
-) -> dict[str, Vectors]:
-    vectors = await asyncio.to_thread(cache.get, texts)
-    missing = [text for text in texts if text not in vectors]
-    for start in range(0, len(missing), _TEXTS_PER_REQUEST):
-        batch = missing[start : start + _TEXTS_PER_REQUEST]
-        fresh = dict(zip(batch, await embedder.embed(batch), strict=True))
-        await asyncio.to_thread(cache.put, fresh)
-        vectors |= fresh
-    return vectors
+    def _hits(
+        self,
+        question: Question,
+        ranked: list[Candidate],
+        documents: Mapping[str, Document],
+        service: str | None,
+    ) -> list[Hit]:
+        hits = []
+        for case_id, score, cosine in ranked:
+            if document := documents.get(case_id):
+                judge = Judge(question, document)
+                relevant = judge.certainty(cosine) >= self._threshold
+                why = judge.reasons(cosine, service)
+                hits.append(
+                    Hit(case=document.case, score=round(score, 4), relevant=relevant, why=why)
+                )
+        return hits
 
 
 @asynccontextmanager

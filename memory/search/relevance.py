@@ -1,69 +1,103 @@
-"""Whether a case is about the same trouble as a query.
+"""How sure it is that a text is about the same trouble as a query.
 
-Nothing here depends on the other cases, so a lone case is judged like one among thousands, and
+Nothing here depends on the other texts, so a lone case is judged like one among thousands, and
 an incident does not look less like itself for having happened often.
 """
 
 import math
 import re
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
 
+from memory.search.glossary import in_english
 from memory.search.terms import is_chinese, words
 from memory.search.vocabulary import COMMONPLACE
 
+# Each word of a text, with how much it tells.
+Weights = dict[str, float]
+
+# A constant, then a factor for each of `signs`. tests/benchmarks/relevance.py fits them.
+WITH_MEANING = (-1.01, 2.31, -1.56, -0.51, 0.35, 5.29)
+BY_KEYWORDS = (2.65, 2.91, -1.74, -0.78, 0.35)
+
 _COMMONPLACE_WEIGHT = 0.15
-# In telling words.
-_SHORT_QUERY = 10
+_MOST_CHARACTERS = 60_000
+# A longer text shares more words by chance, within these bounds.
+_LEAST_WORDS, _MOST_WORDS = 20, 200
+# With no vectors to back it, one word in common is chance, unless it is all that was asked.
+_ENOUGH_WORDS = 1.5
+_ALL = 0.85
 _USUAL_SERVICE_NAME = r"[a-z0-9]{1,40}-(?:service|svc)"
 # Times, counts and ids differ between two occurrences. Status codes and names like x509 do not.
 _LASTING = re.compile(r"\D+\d{0,3}\D*|[45]\d\d")
 
 
+def services_in(text: str, services: Iterable[str]) -> list[str]:
+    folded = text.casefold()
+    return [
+        name
+        for name in services
+        if (parts := _parts(name)) and parts[0] in folded and parts[-1] in folded
+        if _naming(_spelling(name)).search(text)
+    ]
+
+
 def without_services(text: str, services: Iterable[str]) -> str:
     """Two incidents are no more alike for having struck the same service."""
-    folded = text.casefold()
-    spellings = [_USUAL_SERVICE_NAME]
-    for name in sorted(services, key=len, reverse=True):
-        parts = name.casefold().replace("-", " ").replace("_", " ").split()
-        if parts and all(part in folded for part in parts):
-            spellings.insert(-1, "[-_ ]?".join(map(re.escape, parts)))
-    return re.sub(rf"(?i)(?<![a-z0-9])(?:{'|'.join(spellings)})(?![a-z0-9])", " ", text)
+    named = sorted(services_in(text, services), key=len, reverse=True)
+    return _naming("|".join([*map(_spelling, named), _USUAL_SERVICE_NAME])).sub(" ", text)
 
 
-def is_relevant(query: str, case: str, cosine: float | None) -> bool:
-    """Both texts come without service names. `cosine` is None where there are no vectors."""
-    asked, known = _weights(query), _weights(case)
-    asked_total, known_total = sum(asked.values()), sum(known.values())
-    if not known or not any(weight > _COMMONPLACE_WEIGHT for weight in asked.values()):
-        return False
-    shared = sum(weight for word, weight in asked.items() if word in known)
-    coverage = shared / asked_total
-    # Unlike coverage, this allows for a long case holding many words by chance.
-    likeness = shared / math.sqrt(asked_total * known_total)
-
-    if coverage >= 0.8:
-        return True
-    if shared >= 2 and (likeness >= 0.25 or (coverage >= 0.4 and likeness >= 0.14)):
-        return True
-    if cosine is None:
-        return False
-    if asked_total <= _SHORT_QUERY:
-        return cosine >= 0.65 or (cosine >= 0.5 and shared >= 1 and likeness >= 0.13)
-    # Long technical texts all sound alike to the model, and had every chance to share words.
-    if _in_chinese(asked) == _in_chinese(known):
-        return cosine >= 0.8
-    return cosine >= 0.7 or (cosine >= 0.55 and likeness >= 0.1)
+def weights_of(text: str) -> Weights:
+    return {word: _weight(word) for word in _lasting(text[:_MOST_CHARACTERS])}
 
 
-def _in_chinese(weights: dict[str, float]) -> bool:
-    return sum(map(is_chinese, weights)) > len(weights) / 4
+def is_telling(weight: float) -> bool:
+    return weight > _COMMONPLACE_WEIGHT
 
 
-def _weights(text: str) -> dict[str, float]:
-    return {
-        word: _weight(word) for word in words(text) if len(word) > 1 and _LASTING.fullmatch(word)
-    }
+def signs(asked: Weights, known: Weights, cosine: float | None) -> list[float] | None:
+    """What speaks for a match. None if nothing does, or if the query names no trouble."""
+    if not known or not any(map(is_telling, asked.values())):
+        return None
+    shared = [asked[word] for word in sorted(known.keys() & asked.keys())]
+    enough = min(_ENOUGH_WORDS, sum(filter(is_telling, asked.values())))
+    if cosine is None and sum(filter(is_telling, shared)) < enough:
+        return None
+    return [
+        math.log1p(sum(shared)),
+        math.log1p(sum(asked.values())),
+        math.log(min(max(len(known), _LEAST_WORDS), _MOST_WORDS)),
+        float(_in_chinese(asked) != _in_chinese(known)),
+        *([] if cosine is None else [cosine]),
+    ]
+
+
+def chance(found: Sequence[float] | None) -> float:
+    """From 0 to 1, for what `signs` gave."""
+    if found is None:
+        return 0.0
+    odds = _odds(BY_KEYWORDS, found)
+    if len(found) == len(WITH_MEANING) - 1:
+        # A few words sound little like a whole case, even when it holds them all.
+        shared, asked = map(math.expm1, found[:2])
+        odds = max(_odds(WITH_MEANING, found), odds if shared >= _ALL * asked else -math.inf)
+    return 0.5 + math.tanh(odds / 2) / 2
+
+
+def _odds(model: Sequence[float], found: Sequence[float]) -> float:
+    constant, *factors = model
+    return constant + sum(factor * sign for factor, sign in zip(factors, found, strict=False))
+
+
+def _in_chinese(found: Iterable[str]) -> bool:
+    each = list(map(is_chinese, found))
+    return sum(each) > len(each) / 10
+
+
+def _lasting(text: str) -> list[str]:
+    found = dict.fromkeys(words(in_english(text)))
+    return [word for word in found if len(word) > 1 and _LASTING.fullmatch(word)]
 
 
 def _weight(word: str) -> float:
@@ -76,3 +110,16 @@ def _weight(word: str) -> float:
 @cache
 def _commonplace() -> frozenset[str]:
     return frozenset(words(COMMONPLACE))
+
+
+@lru_cache(maxsize=4096)
+def _parts(name: str) -> list[str]:
+    return name.casefold().replace("-", " ").replace("_", " ").split()
+
+
+def _spelling(name: str) -> str:
+    return "[-_ ]?".join(map(re.escape, _parts(name)))
+
+
+def _naming(spellings: str) -> re.Pattern[str]:
+    return re.compile(rf"(?i)(?<![a-z0-9])(?:{spellings})(?![a-z0-9])")

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from memory.search.vocabulary import CHINESE_FILLER, FILLER, SYNONYMS
 
@@ -11,6 +12,7 @@ _TOKEN = re.compile(rf"([{_HAN}]+)|[^\W_{_HAN}]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _IDENTIFIER = re.compile(r"[A-Za-z0-9]+(?:[._-][A-Za-z0-9]+)*")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ions?|ings?|ie[sd]|e[sd]?|y|(?<!s)s)$|(?<=\d{3})s$")
+_QUALIFIERS = frozenset(["all", "any", "some", "no", "not", "many", "too"])
 
 
 def terms(text: str) -> list[str]:
@@ -33,6 +35,26 @@ def words(text: str) -> list[str]:
         elif len(token[0]) > 1 and (stem := _stem(token[0])) not in _filler():
             found.append(stem)
     return found
+
+
+def joined(name: str) -> list[str]:
+    """Each two neighbouring words as one term: KubeStatefulSetDown is about a StatefulSet."""
+    return [_stem(one + other) for one, other in pairwise(_as_written(name))]
+
+
+def qualifiers(text: str) -> list[str]:
+    """Small words that are noise in prose, but tell one alert's name from the next."""
+    return [word for word in _as_written(text) if word in _QUALIFIERS]
+
+
+def _as_written(text: str) -> list[str]:
+    return re.findall(r"[a-z0-9]+", _HUMP.sub(" ", text).casefold())
+
+
+def reworded(text: str) -> list[tuple[int, int]]:
+    """Where the text has another way to say a usual word."""
+    lowered = "".join(letter.lower()[0] for letter in text)  # keeps every position
+    return [match.span() for match in _rewording().finditer(lowered)]
 
 
 def is_chinese(term: str) -> bool:

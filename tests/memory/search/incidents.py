@@ -3,7 +3,7 @@
 
 from typing import NamedTuple
 
-from memory.cases import Case
+from memory.case_record import Case
 from memory.episodes import Episode
 from memory.keys import Origin
 

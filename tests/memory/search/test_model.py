@@ -11,10 +11,10 @@ from pathlib import Path
 
 import pytest
 
-from config.settings import MemorySettings
+from config.memory import MemorySettings
 from memory.cases import Cases
 from memory.keys import Audience
-from memory.search import embedder, recall
+from memory.search import embedder, meaning
 from memory.search.recall import open_search
 from tests.memory.search.incidents import INCIDENTS, UNRELATED, case
 
@@ -63,17 +63,17 @@ async def test_the_real_model_finds_an_english_case_from_chinese(store, settings
     for incident in INCIDENTS:
         await Cases(store).remember(incident.case)
     login = await Cases(store).remember(case("Users cannot log in with their phone number"))
-    no_shared_words = "用户不能用手机号码登录"
+    in_chinese = "用户不能用手机号码登录"
     default = with_model(settings, MemorySettings().embedding_model)
 
     async with open_search(store, default, query_seconds=120) as search:
-        before = await search.search(no_shared_words, ANYONE, 1)
+        before = await search.search(in_chinese, ANYONE, 1)
         assert await search.ready()
-        after = await search.search(no_shared_words, ANYONE, 1)
+        after = await search.search(in_chinese, ANYONE, 1)
         repeats = [(await search.search(i.chinese, ANYONE, 1)).hits[0] for i in INCIDENTS]
         strangers = [(await search.search(query, ANYONE, 1)).hits[0] for query in UNRELATED]
 
-    assert (before.keywords_only, before.hits[0].score) == (True, 0)
+    assert before.keywords_only and not before.hits[0].relevant
     assert (after.keywords_only, after.hits[0].case, after.hits[0].relevant) == (False, login, True)
     assert [hit.case.id for hit in repeats] == [incident.case.id for incident in INCIDENTS]
     assert sum(hit.relevant for hit in repeats) >= 8
@@ -118,8 +118,8 @@ async def test_text_is_embedded_again_only_for_a_new_model_or_a_lost_cache(store
     assert await times_embedded(toy) == 1
     shutil.rmtree(cache)
     assert await times_embedded(toy) == 2
-    [file] = cache.iterdir()
-    file.write_bytes(b"garbage" * 1000)
+    for file in cache.iterdir():
+        file.write_bytes(b"garbage" * 1000)
     assert await times_embedded(toy) == 3
     assert await times_embedded(toy) == 3
     assert await times_embedded(Toy(tmp_path / "other", toy.settings)) == 1
@@ -157,7 +157,7 @@ async def test_a_stalled_model_costs_only_the_vectors(store, toy):
 
 
 async def test_a_model_that_dies_is_started_again(store, toy, monkeypatch):
-    monkeypatch.setattr(recall, "FIRST_RETRY_SECONDS", 0)
+    monkeypatch.setattr(meaning, "FIRST_RETRY_SECONDS", 0)
     async with open_search(store, toy.settings, query_seconds=60) as search:
         assert await search.ready()
         os.kill(await toy.pid(), signal.SIGKILL)
