@@ -1,13 +1,16 @@
 """The steps of investigations: what was tried, and what came of it."""
 
-from typing import Any, Literal
+from typing import Any
 
 from sqlalchemy import select
 
 from memory.case_rows import advance, from_row, to_row
-from memory.keys import Origin, Record, Standing
+from memory.keys import Origin, Outcome, Record, Standing
 from memory.store import Store
 from memory.tables import cases as tables
+
+# The `step` of the action that a run offered.
+ACTION_STEP = "action"
 
 
 class Episode(Record):
@@ -18,12 +21,15 @@ class Episode(Record):
     tool: str
     args: dict[str, Any]
     observation: str
-    outcome: Literal["helped", "failed", "inconclusive"]
+    outcome: Outcome
     at: float
     environment: str
     service: str | None
     origin: Origin
     standing: Standing = "guessed"
+    error_type: str = ""
+    # From 0 to 1: how much it told, or did.
+    quality: float = 0.5
 
 
 class Episodes:
@@ -56,6 +62,11 @@ class Episodes:
         query = select(tables.episodes).filter_by(run_id=run_id).order_by(tables.episodes.c.id)
         async with self._store.database.read() as connection:
             return [from_row(Episode, row) for row in (await connection.execute(query)).mappings()]
+
+    async def that_helped(self, run_id: str) -> list[Episode]:
+        """Best first."""
+        helped = [each for each in await self.of_run(run_id) if each.outcome == "helped"]
+        return sorted(helped, key=lambda each: -each.quality)
 
     def _redacted_row(self, episode: Episode) -> dict[str, Any]:
         row = to_row(episode)

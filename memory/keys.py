@@ -7,7 +7,11 @@ from pydantic import BaseModel, ConfigDict
 
 Language = Literal["en", "zh"]
 Visibility = Literal["public", "private"]
+Outcome = Literal["helped", "failed", "inconclusive"]
 Standing = Literal["guessed", "confirmed", "refuted"]
+
+# The platform of `watchmate chat` and the command line.
+TERMINAL = "terminal"
 
 
 class Record(BaseModel):
@@ -44,6 +48,10 @@ class Person(Record):
     def handle(self) -> str:
         """The short form, as listed under `approvals.approvers`."""
         return f"{self.platform}:{self.id}"
+
+
+# Stands where the asker would, in a run that an alert started. No setting can list it.
+NOBODY = Person(platform="watchmate", tenant="", id="alerts")
 
 
 class Thread(Record):

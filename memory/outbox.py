@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Collection
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -17,6 +17,8 @@ class Address(Record):
     thread: Thread
     language: Language
     only_for: Person | None = None
+    # An alert brought it, so it waits behind answers to people.
+    unasked: bool = False
 
 
 class View(Record):
@@ -39,6 +41,17 @@ class Outgoing(Record):
     # Set once the message exists, after which it is edited.
     message_id: str | None
     created_at: float
+    attempted: bool = False
+
+
+class Pending(NamedTuple):
+    """Enough of a message to tell when it is its turn. Thousands may be read at once."""
+
+    slot: str
+    thread_key: str
+    address: dict[str, Any]
+    kind: str
+    message_id: str | None
 
 
 class Outbox:
@@ -61,7 +74,7 @@ class Outbox:
             await connection.execute(
                 outbox.insert().values(
                     slot=slot,
-                    platform=address.thread.platform,
+                    platform=self._store.database.queue_of(address.thread.platform),
                     thread_key=str(address.thread),
                     address=address.model_dump(mode="json"),
                     version=1,
@@ -76,12 +89,22 @@ class Outbox:
             row = (await connection.execute(select(outbox).where(outbox.c.slot == slot))).first()
         return Outgoing.model_validate(row._asdict()) if row else None
 
-    async def pending(self, platforms: Collection[str]) -> list[Outgoing]:
+    async def pending(self, platforms: Collection[str]) -> list[Pending]:
         """Oldest first."""
-        query = select(outbox).where(outbox.c.pending, outbox.c.platform.in_(platforms))
+        query = select(*(outbox.c[name] for name in Pending._fields)).where(
+            outbox.c.pending, outbox.c.platform.in_(self._store.database.queues_of(platforms))
+        )
         async with self._store.database.read() as connection:
             rows = await connection.execute(query.order_by(outbox.c.id))
-        return [Outgoing.model_validate(row._asdict()) for row in rows]
+        return list(map(Pending._make, rows.all()))
+
+    async def mark_attempted(self, slot: str, attempted: bool = True) -> None:
+        """Tells the replica that may take over. A lone process is told by its own restart."""
+        if self._store.database.is_shared:
+            async with self._store.database.write() as connection:
+                await connection.execute(
+                    outbox.update().where(outbox.c.slot == slot).values(attempted=attempted)
+                )
 
     async def settle(self, sent: Outgoing, message_id: str | None) -> None:
         """Marks a version as dealt with. A newer one that came meanwhile stays pending."""

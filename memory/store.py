@@ -21,7 +21,13 @@ class Store:
 
 
 def redactor_for(settings: Settings) -> Redactor:
-    return Redactor(installation_key(settings.data_dir), settings.secrets(), settings.redaction)
+    if url := settings.database.url:
+        from memory.postgres.key import shared_key
+
+        key = shared_key(url.get_secret_value())
+    else:
+        key = installation_key(settings.data_dir)
+    return Redactor(key, settings.secrets(), settings.redaction)
 
 
 @asynccontextmanager
@@ -31,7 +37,7 @@ async def open_store(
     """Work that `appends` to the audit log is refused at once if the key does not fit it."""
     clock = clock or Clock()
     redactor = await asyncio.to_thread(redactor_for, settings)
-    async with open_database(settings.data_dir) as database:
+    async with open_database(settings.data_dir, settings.database.url) as database:
         audit = _audit_log(settings, database, redactor, clock)
         if appends:
             await audit.check_key()
@@ -42,7 +48,7 @@ async def open_store(
 async def open_audit_log(settings: Settings) -> AsyncIterator[AuditLog]:
     """The log of a database that exists, as it is: an upgrade would write to the evidence."""
     redactor = await asyncio.to_thread(redactor_for, settings)
-    database = Database(settings.data_dir)
+    database = Database(settings.data_dir, settings.database.url)
     try:
         yield _audit_log(settings, database, redactor, Clock())
     finally:

@@ -1,13 +1,37 @@
 import os
 
 import pytest
+import structlog
 from hypothesis import settings as hypothesis_settings
 
-from config.settings import MemorySettings, Settings
+from config.database import DatabaseSettings
+from config.memory import MemorySettings
+from config.settings import Settings
 from memory.store import open_store
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--postgres",
+        action="store_true",
+        help="Run only the tests that use a database, each on a throw-away one in PostgreSQL.",
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "sqlite_only: left out by --postgres")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("postgres"):
+        items[:] = [
+            item
+            for item in items
+            if "database_url" in item.fixturenames and not item.get_closest_marker("sqlite_only")
+        ]
 
 
 @pytest.fixture(autouse=True)
@@ -19,11 +43,39 @@ def isolated(monkeypatch, tmp_path):
     monkeypatch.setenv("WATCHMATE_DATA_DIR", str(tmp_path / "data"))
     monkeypatch.setenv("WATCHMATE_EMBEDDING_MODEL", "none")
     monkeypatch.chdir(tmp_path)
+    # The default renderer prints every frame's variables, which can take minutes.
+    plain = structlog.dev.ConsoleRenderer(
+        colors=False, exception_formatter=structlog.dev.plain_traceback
+    )
+    structlog.configure(processors=[structlog.processors.add_log_level, plain])
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.servers.postgres import a_postgres
+
+    with a_postgres() as server:
+        yield server
 
 
 @pytest.fixture
-def settings(tmp_path):
-    return Settings(data_dir=tmp_path / "data", memory=MemorySettings(embedding_model="none"))
+def database_url(request, isolated, monkeypatch):
+    """None stands for SQLite. Programs that the test starts get the same database."""
+    if not request.config.getoption("postgres"):
+        yield None
+        return
+    with request.getfixturevalue("postgres").database() as url:
+        monkeypatch.setenv("WATCHMATE_DATABASE_URL", url)
+        yield url
+
+
+@pytest.fixture
+def settings(tmp_path, database_url):
+    return Settings(
+        data_dir=tmp_path / "data",
+        database=DatabaseSettings(url=database_url),
+        memory=MemorySettings(embedding_model="none"),
+    )
 
 
 @pytest.fixture
@@ -44,23 +96,29 @@ def undrawn_charts(monkeypatch):
 
 
 @pytest.fixture
-def plant(tmp_path, monkeypatch, undrawn_charts):
+def plant(tmp_path, monkeypatch, undrawn_charts, database_url):
     """Like `world`, but quicker: its instances and metrics are kept in memory."""
     from tests.plant import a_plant
 
-    return a_plant(tmp_path, monkeypatch)
+    return _kept_in(database_url, a_plant(tmp_path, monkeypatch))
 
 
 @pytest.fixture
-async def world(tmp_path, undrawn_charts):
+async def world(tmp_path, undrawn_charts, database_url):
     """Not yet running, so that a test can change `world.config` first."""
     from tests.harness import a_world
 
     async with a_world(tmp_path) as made:
-        yield made
+        yield _kept_in(database_url, made)
 
 
 @pytest.fixture
 async def bot(world):
     async with world.running():
         yield world
+
+
+def _kept_in(database_url, world):
+    if database_url:
+        world.config["database"] = {"url": database_url}
+    return world

@@ -42,8 +42,13 @@ async def write_csv(entries: Entries, file: TextIO) -> int:
     return count
 
 
+def guarded(text: str) -> str:
+    """With an apostrophe in front, where a spreadsheet would not take it for text."""
+    return f"'{text}" if _NOT_READ_AS_TEXT.match(text) else text
+
+
 def _as_text(value: object) -> str:
     text = str(value or "").replace("\0", "\ufffd")
     if len(units := text.encode("utf-16-le")) > 2 * _LONGEST_CELL:
         text = units[: 2 * _LONGEST_CELL].decode("utf-16-le", errors="ignore") + _CUT
-    return f"'{text}" if _NOT_READ_AS_TEXT.match(text) else text
+    return guarded(text)

@@ -2,10 +2,12 @@
 
 import json
 import secrets
-from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
+import structlog
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -30,8 +32,10 @@ from memory.tables.audit import audit_log, audit_text
 
 BOT = "watchmate"
 # The bot's own reading and thinking, which would bury what people did.
-ROUTINE = ("tool_call", "tool_results", "model_call", "model_reply", "preflight")
+ROUTINE = ("tool_call", "tool_results", "model_call", "model_reply", "preflight", "reported")
 _PAGE = 1000
+
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,8 @@ class AuditLog:
         self._redactor = redactor
         self._clock = clock
         self._signer = Signer(key)
+        # Each is told of every entry that this process commits, as given: not yet redacted.
+        self.observers: list[Callable[[Entry], object]] = []
 
     async def record(self, *entries: Entry) -> str:
         """Appends in a transaction of its own."""
@@ -119,7 +125,7 @@ class AuditLog:
 
     def _require_fit(self, head: Link) -> None:
         if problem := self._signer.problem_after(head):
-            raise AuditKeyError(f"{self._database.path}: {KEY_PROBLEMS[problem]}")
+            raise AuditKeyError(f"{self._database.location}: {KEY_PROBLEMS[problem]}")
 
     async def _write(
         self, connection: AsyncConnection, seq: int, head: Link, entries: Sequence[Entry]
@@ -153,7 +159,17 @@ class AuditLog:
                 await connection.execute(audit_text.insert(), texts)
         except DBAPIError as error:
             raise StorageError(f"the audit log cannot be written: {error.orig}") from error
+        self._database.after_commit(partial(self._announce, entries))
         return str(Receipt(seq, head.digest))
+
+    def _announce(self, entries: Sequence[Entry]) -> None:
+        for observer in self.observers:
+            for entry in entries:
+                try:
+                    observer(entry)
+                except Exception:
+                    # The writer would take its committed transaction for failed.
+                    log.exception("an observer of the audit log failed", kind=entry.kind)
 
     async def _rows(self, *wanted: ColumnElement[bool]) -> AsyncIterator[dict[str, Any]]:
         query = (

@@ -1,4 +1,4 @@
-from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Double, ForeignKey, Index, Table, Text
 
 from memory.tables.base import metadata
 
@@ -12,7 +12,7 @@ actions = Table(
     # What the card shows. Written once.
     Column("terms", JSON, nullable=False),
     Column("deadline", Double, nullable=False),
-    Column("state", Text, nullable=False, index=True),
+    Column("state", Text, nullable=False),
     # The target again while the action may touch it, else NULL: one active action per target.
     Column("holds_target", Text, unique=True),
     Column("started_at", Double),
@@ -23,6 +23,7 @@ actions = Table(
     Column("case_id", Text),
     # Set while a verified fix is watched for a relapse.
     Column("next_look_at", Double, index=True),
+    Index(None, "state", "deadline"),
 )
 
 action_votes = Table(
@@ -53,3 +54,5 @@ switches = Table(
     Column("person", Text, nullable=False),
     Column("at", Double, nullable=False),
 )
+# The switch that stops all actions.
+FREEZE = "freeze"

@@ -1,11 +1,11 @@
-from sqlalchemy import Column, ForeignKey, Integer, Table, Text
+from sqlalchemy import Column, ForeignKey, Table, Text
 
-from memory.tables.base import metadata
+from memory.tables.base import ROW_ID, metadata
 
 audit_log = Table(
     "audit_log",
     metadata,
-    Column("seq", Integer, primary_key=True, autoincrement=False),
+    Column("seq", ROW_ID, primary_key=True, autoincrement=False),
     Column("time", Text, nullable=False),
     Column("kind", Text, nullable=False),
     Column("actor", Text, nullable=False),
@@ -23,7 +23,7 @@ audit_log = Table(
 audit_text = Table(
     "audit_text",
     metadata,
-    Column("seq", Integer, ForeignKey("audit_log.seq"), primary_key=True, autoincrement=False),
+    Column("seq", ROW_ID, ForeignKey("audit_log.seq"), primary_key=True, autoincrement=False),
     Column("salt", Text, nullable=False),
     Column("text", Text, nullable=False),
 )

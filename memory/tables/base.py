@@ -1,4 +1,7 @@
-from sqlalchemy import MetaData
+from sqlalchemy import BigInteger, Integer, MetaData
+
+# 64 bits on both databases. SQLite numbers rows by itself only in an INTEGER column.
+ROW_ID = BigInteger().with_variant(Integer, "sqlite")
 
 metadata = MetaData(
     naming_convention={

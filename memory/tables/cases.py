@@ -5,13 +5,14 @@ from sqlalchemy import (
     Column,
     Double,
     ForeignKey,
-    Integer,
+    Index,
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
-from memory.tables.base import metadata
+from memory.tables.base import ROW_ID, metadata
 
 cases = Table(
     "cases",
@@ -31,14 +32,22 @@ cases = Table(
     Column("visibility", Text, nullable=False),
     Column("link", Text),
     Column("run_id", Text, unique=True),
+    Column("kind", Text, nullable=False, server_default="incident"),
+    Column("error_type", Text, nullable=False, server_default=""),
+    Column("fingerprint", JSON, nullable=False, server_default="{}"),
+    Column("cautions", JSON, nullable=False, server_default="[]"),
+    Column("confirmed_by", Text),
+    Column("reviewed", Boolean, nullable=False, server_default=false()),
+    Column("closed_at", Double),
     # Rises with every change to the case or its episodes. The search indexes follow it.
     Column("revision", BigInteger, nullable=False, index=True),
+    Index(None, "service", "environment", "created"),
 )
 
 episodes = Table(
     "episodes",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", ROW_ID, primary_key=True),
     Column("run_id", Text, nullable=False),
     Column("step", Text, nullable=False),
     Column("case_id", Text, ForeignKey("cases.id"), index=True),
@@ -54,7 +63,17 @@ episodes = Table(
     Column("channel", Text, nullable=False),
     Column("visibility", Text, nullable=False),
     Column("link", Text),
+    Column("error_type", Text, nullable=False, server_default=""),
+    Column("quality", Double, nullable=False, server_default="0.5"),
     UniqueConstraint("run_id", "step"),
+)
+
+# Only the id is left, so that every process's indexes learn to drop the case.
+forgotten_cases = Table(
+    "forgotten_cases",
+    metadata,
+    Column("revision", BigInteger, primary_key=True, autoincrement=False),
+    Column("case_id", Text, nullable=False),
 )
 
 # Rows, not sequences: a row's lock makes revisions commit in order, so a follower misses none.

@@ -1,11 +1,11 @@
-from sqlalchemy import JSON, Boolean, Column, Double, Index, Integer, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Double, Index, Integer, Table, Text, false
 
-from memory.tables.base import metadata
+from memory.tables.base import ROW_ID, metadata
 
 inbox = Table(
     "inbox",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", ROW_ID, primary_key=True),
     Column("run_id", Text, nullable=False, unique=True),
     Column("message_key", Text, nullable=False, unique=True),
     Column("platform", Text, nullable=False),
@@ -16,16 +16,19 @@ inbox = Table(
     Column("task", JSON(none_as_null=True)),
     # The run in progress that took this mention in, instead of its becoming a run of its own.
     Column("steers", Text),
-    Column("state", Text, nullable=False, index=True),
+    Column("state", Text, nullable=False),
     Column("attempts", Integer, nullable=False),
     Column("received_at", Double, nullable=False),
+    # Which of the dispatcher's queues the task waits in.
+    Column("lane", Text),
+    Index(None, "state", "lane", "id"),
 )
 
 # A row is what one chat message should show now, so an edit replaces the edit before it.
 outbox = Table(
     "outbox",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", ROW_ID, primary_key=True),
     Column("slot", Text, nullable=False, unique=True),
     Column("platform", Text, nullable=False),
     Column("thread_key", Text, nullable=False, index=True),
@@ -36,6 +39,8 @@ outbox = Table(
     Column("pending", Boolean, nullable=False),
     Column("message_id", Text),
     Column("created_at", Double, nullable=False),
+    # With replicas: one of them has begun to post it, and may have succeeded.
+    Column("attempted", Boolean, nullable=False, server_default=false()),
     Index(None, "pending", "platform"),
 )
 

@@ -36,6 +36,7 @@ async def test_an_id_can_be_typed_loosely(store, typed):
     assert await Cases(store).get(typed, ANYONE) == stored
 
 
+@pytest.mark.sqlite_only
 async def test_no_case_is_stored_without_its_audit_entry(store):
     async with store.database.write() as connection:
         await connection.exec_driver_sql(
@@ -90,6 +91,7 @@ async def test_episodes_are_kept_once_and_linked_whenever_they_come(store):
         assert list(links) == ["W1", None, "W1"]
 
 
+@pytest.mark.sqlite_only
 async def test_secrets_never_reach_the_database(store, settings):
     text = "login with password=hunter2hunter2"
 

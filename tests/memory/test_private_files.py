@@ -11,6 +11,8 @@ from memory.keys import Thread
 from memory.search.vector_cache import VectorCache
 from memory.store import open_store
 
+pytestmark = pytest.mark.sqlite_only
+
 
 @pytest.fixture
 def folder(settings):
@@ -23,7 +25,7 @@ def folder(settings):
 
 async def fill(store, folder):
     await store.audit.record(Entry("note"))
-    VectorCache(folder / "search", "model", 2).put({"text": np.ones(2, np.float32)})
+    VectorCache(folder / "search", "model").put({"text": np.ones(2, np.float32)})
     thread = Thread(platform="terminal", tenant="", channel="local", id="1")
     chart = Attachment("chart.png", "errors", b"png")
     await TerminalAdapter(Console(quiet=True), folder).attach(thread, chart)

@@ -2,7 +2,8 @@
 # Installs the servers that these tests run: Debian's with apt, the others from conda-forge.
 set -euo pipefail
 folder=${TEST_SERVERS_DIR:-/var/tmp/watchmate-servers}
-debian=(prometheus prometheus-alertmanager nginx-light openssh-server openssh-client openssl systemd dbus)
+debian=(prometheus prometheus-alertmanager nginx-light openssh-server openssh-client openssl systemd dbus
+    postgresql)
 
 if ! dpkg -s "${debian[@]}" >/dev/null 2>&1; then
     as_root=$([ "$(id -u)" = 0 ] || echo sudo)

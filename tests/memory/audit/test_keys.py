@@ -65,6 +65,7 @@ def own_key(digest, old):
 
 
 @pytest.mark.parametrize("link", [unsigned, old_signature, own_key])
+@pytest.mark.sqlite_only
 async def test_a_rewrite_without_the_key_is_named(log, link):
     await log.add(KEY, 4)
     assert (await log.verify(KEY)).ok
@@ -73,6 +74,7 @@ async def test_a_rewrite_without_the_key_is_named(log, link):
 
 
 @pytest.mark.parametrize("link", [unsigned, own_key])
+@pytest.mark.sqlite_only
 async def test_a_log_rewritten_whole_neither_verifies_nor_gets_signed(log, link):
     await log.add(KEY, 4)
     log.forge(1, link)
@@ -81,6 +83,7 @@ async def test_a_log_rewritten_whole_neither_verifies_nor_gets_signed(log, link)
     assert not (await log.verify(KEY)).ok
 
 
+@pytest.mark.sqlite_only
 async def test_a_seal_covers_the_entries_from_before_the_key(log):
     receipt = await log.add(None, 3)
     assert (await log.verify(None)).ok
@@ -117,6 +120,7 @@ async def test_a_key_is_replaced_only_on_purpose(log):
 
 
 @pytest.mark.parametrize("key", [None, KEY])
+@pytest.mark.sqlite_only
 async def test_a_receipt_catches_a_cut_end_even_after_the_log_has_grown_again(log, key):
     early, late = await log.add(key, 2), await log.add(key, 2)
     head = (await log.verify(key, f" `{late.upper()}` ")).head

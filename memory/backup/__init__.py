@@ -1,0 +1,1 @@
+"""Copies of an SQLite installation, and bringing one back."""

@@ -1,0 +1,69 @@
+"""What a case holds."""
+
+from typing import Literal
+
+from memory.keys import Audience, Origin, Outcome, Record, Standing
+
+# The channel of origin of every imported case.
+IMPORT_CHANNEL = "import"
+# Among the signatures of a case in which nothing was wrong. Such a case explains no incident.
+FALSE_ALARM = "status:healthy"
+# Among the signatures of a case whose true cause, as a person gave it, names no service.
+UNPLACED = "cause:unplaced"
+
+
+class Caution(Record):
+    """Something not to try, or not to believe, next time."""
+
+    kind: Literal["dead_end", "denied", "failed_fix", "wrong_guess"]
+    text: str
+    # What was tried, and on what.
+    tool: str | None = None
+    service: str | None = None
+
+
+class Case(Record):
+    id: str
+    title: str
+    body: str
+    created: float | None
+    environment: str | None = None
+    service: str | None = None
+    root_cause: str = ""
+    resolution: str = ""
+    fix_verified: bool = False
+    # Error templates and the names of shifted metrics.
+    signatures: list[str] = []
+    standing: Standing
+    origin: Origin
+    run_id: str | None = None
+    # A fact is what somebody asked the bot to remember. Its body is all that it has.
+    kind: Literal["incident", "fact"] = "incident"
+    # The kind of trouble, such as "exhaustion".
+    error_type: str = ""
+    # What stood out in the evidence, each with a weight.
+    fingerprint: dict[str, float] = {}
+    cautions: list[Caution] = []
+    # The handle of whoever confirmed the cause, or approved the fix that was verified.
+    confirmed_by: str | None = None
+    # A person has said whether the cause is right, which nothing that the bot sees overturns.
+    reviewed: bool = False
+    closed_at: float | None = None
+
+    @property
+    def culprit(self) -> str | None:
+        """The service at fault, as against one that was merely asked about."""
+        return self.service if self.root_cause and UNPLACED not in self.signatures else None
+
+    @property
+    def outcome(self) -> Outcome:
+        failed = any(caution.kind == "failed_fix" for caution in self.cautions)
+        if self.fix_verified or (self.run_id is None and self.resolution):
+            return "helped"
+        return "failed" if failed else "inconclusive"
+
+    def cautions_with(self, caution: Caution) -> list[Caution]:
+        return list(dict.fromkeys([*self.cautions, caution]))
+
+    def visible_to(self, audience: Audience) -> bool:
+        return audience.may_see(self.origin, self.service, self.environment)
