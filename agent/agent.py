@@ -94,7 +94,8 @@ class Agent:
         start: Stored | None = None
         if await checkpointer.aget_tuple(config) is None:
             start = {"state": State(request=request).model_dump(mode="json")}
-        values = await build_graph(run, checkpointer).ainvoke(start, config, durability="sync")
+        graph = build_graph(checkpointer)
+        values = await graph.ainvoke(start, config, context=run, durability="sync")
         return None if "__interrupt__" in values else State.model_validate(values["state"])
 
     def _gateway(self, request: Request, scene: Scene) -> Gateway:
@@ -104,13 +105,16 @@ class Agent:
             catalog=scene.catalog,
             clock=StoppedClock(recorded.end) if recorded else parts.store.clock,
             zone=parts.settings.zone,
+            store=parts.store,
             search=parts.search,
+            runbooks=parts.runbooks,
             audience=request.audience,
             case_limit=parts.settings.memory.hits,
             window_seconds=recorded.end - recorded.start
             if recorded
             else limits.window_minutes * 60,
             alert_time=recorded.alert_time if recorded else None,
+            is_replay=request.mode == "replay",
         )
         return Gateway(
             parts.store,

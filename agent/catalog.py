@@ -89,6 +89,8 @@ class Shared:
     gaps: tuple[Phrase, ...] = ()
     # The reader may see only the services in the catalog, and nothing about others.
     is_limited: bool = False
+    # Deploys and the like can be reported by webhook.
+    records_changes: bool = False
 
     def limited(self) -> "Shared":
         """Without whatever could reach past a list of services."""

@@ -6,14 +6,20 @@ from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.analysis.digests import LogDigest, Observation, Window
+from agent.analysis.precedents import Precedent
 from agent.request import Request, ToolCall
+from memory.case_record import Caution
 from memory.database import Database
 from memory.keys import Record
 from memory.phrases import Phrase, say, verbatim
+from memory.search.query import Match
 from memory.tables.conversation import evidence as evidence_table
 
 SWEEP = say("goal.sweep")
 QUOTE_TOOL = "read_message"
+# Code runs it, with all that the evidence shows. It is no tool for a model to call.
+MATCH_TOOL = "match_cases"
+_CONFIRMED = 0.2
 
 
 class SimilarCase(Record):
@@ -28,6 +34,15 @@ class SimilarCase(Record):
     confirmed: bool
     signatures: list[str]
     link: str | None
+    is_fact: bool = False
+    why: list[Match] = []
+    confirmed_by: str | None = None
+    cautions: list[Caution] = []
+    # How often it has happened, and what has helped.
+    recurrence: Phrase | None = None
+    environment: str | None = None
+    # The calls of its investigation that did the most, best first.
+    helped: list[ToolCall] = []
 
 
 class Finding(Record):
@@ -47,6 +62,8 @@ class Finding(Record):
     # The log lines behind a view that has no observation, for a person who asks to see them.
     excerpt: LogDigest | None = None
     similar: list[SimilarCase] = []
+    # Feeds the ranking.
+    precedents: list[Precedent] = []
     # The time of the newest data that it rests on. None means that it read the present state.
     latest: float | None = None
     # Where it came from, for a tool that is not tied to one of a service's sources.
@@ -152,10 +169,25 @@ def observations_in(evidence: Iterable[Evidence]) -> dict[str, Observation]:
     return merged
 
 
+def merit(score: float, is_confirmed: bool) -> float:
+    """Of cases that are about as alike, a confirmed one comes before a guess."""
+    return score + _CONFIRMED * is_confirmed
+
+
 def similar_in(evidence: Iterable[Evidence]) -> list[SimilarCase]:
-    """Each recalled case once, best first."""
-    found = sorted((c for e in evidence for c in e.finding.similar), key=lambda case: -case.score)
+    """Each recalled case once, best first, with every reason why it was found."""
+    found = [case for item in evidence for case in item.finding.similar]
+    found.sort(key=lambda case: -merit(case.score, case.confirmed))
     best: dict[str, SimilarCase] = {}
     for case in found:
-        best.setdefault(case.id, case)
+        first = best.setdefault(case.id, case)
+        why = [*first.why, *(m for m in case.why if all(m.by != had.by for had in first.why))]
+        update = {"why": why, "recurrence": first.recurrence or case.recurrence}
+        best[case.id] = first.model_copy(update=update)
     return list(best.values())
+
+
+def shown_cases(similar: list[SimilarCase], most: int) -> list[SimilarCase]:
+    """Incidents, and then team facts, which take no incident's place."""
+    incidents = [case for case in similar if not case.is_fact]
+    return [*incidents[:most], *[case for case in similar if case.is_fact][:most]]

@@ -2,7 +2,7 @@
 
 from agent.actions.action import State
 from agent.analysis.digests import Window
-from agent.evidence import Evidence, SimilarCase
+from agent.evidence import MATCH_TOOL, QUOTE_TOOL, Evidence, SimilarCase
 from agent.reasoners.reasoner import Conclusion, Usage
 from agent.request import ToolCall
 from memory.keys import Record, ServiceKey
@@ -28,7 +28,8 @@ class Citation(Record):
 def cite(item: Evidence) -> Citation:
     provenance = {name: value for name, value in item if name in Citation.model_fields}
     # That all is well takes one fact to say.
-    facts = item.finding.facts[: 3 if item.finding.abnormal or item.is_quote else 1]
+    says_more = item.finding.abnormal or item.call.tool in (QUOTE_TOOL, MATCH_TOOL)
+    facts = item.finding.facts[: 3 if says_more else 1]
     return Citation(
         id=item.id, subject=item.subject, facts=facts, latest=item.finding.latest, **provenance
     )
@@ -57,6 +58,13 @@ class Report(View):
     unfinished: Unfinished | None = None
     # Where code and the model differ.
     caveats: list[Phrase] = []
+    # For the buttons that confirm or refute it.
+    run_id: str | None = None
+    # What a person has since said of it. It takes the buttons' place.
+    judged: Phrase | None = None
+    # What the incident will be known by.
+    fingerprint: dict[str, float] = {}
+    signatures: list[str] = []
 
 
 class Marker(Record):

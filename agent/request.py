@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, Literal, TypeVar
 
 from memory.audit import Entry
-from memory.keys import Audience, Language, Origin, Person, Record, Thread
+from memory.keys import NOBODY, Audience, Language, Origin, Person, Record, Thread
 from memory.outbox import Address
 from memory.phrases import Phrase
 
@@ -113,8 +113,12 @@ class Request(Record):
         return Audience(channel=self.origin.channel, services=self.services, hidden=self.hidden)
 
     @property
+    def unasked(self) -> bool:
+        return self.asker == NOBODY
+
+    @property
     def address(self) -> Address:
-        return Address(thread=self.thread, language=self.language)
+        return Address(thread=self.thread, language=self.language, unasked=self.unasked)
 
     @property
     def question(self) -> str:

@@ -45,7 +45,7 @@ class Approvals:
         language = seen.terms.address.language
         # Groups are looked up first, since no transaction is held across an outside call.
         refusal, lapsed = await self._standing(seen, person, approves)
-        async with self._store.database.write() as connection:
+        async with self._store.database.write(urgent=True) as connection:
             action = await self._ledger.load(connection, action_id) or seen
             vote = Vote(person=person, approves=approves, at=self._store.clock.now(), reason=reason)
             refusal = refusal or await self._hindrance(connection, action, vote, lapsed)

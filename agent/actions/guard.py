@@ -12,9 +12,7 @@ from memory.keys import Origin, Person, Thread
 from memory.outbox import Address
 from memory.phrases import Moment, Phrase, Refusal, say
 from memory.store import Store
-from memory.tables.actions import switches
-
-_FREEZE = "freeze"
+from memory.tables.actions import FREEZE, switches
 
 
 class Guard:
@@ -25,7 +23,7 @@ class Guard:
 
     async def obstacle(self, connection: AsyncConnection, proposal: Proposal) -> Phrase | None:
         """Inside the transaction that goes ahead, so that two actions cannot both pass a cap."""
-        thrown = select(switches).where(switches.c.name == _FREEZE)
+        thrown = select(switches).where(switches.c.name == FREEZE)
         if freeze := (await connection.execute(thrown)).first():
             return say("policy.frozen", by=freeze.person, at=Moment(at=freeze.at))
         now = self._store.clock.now()
@@ -69,10 +67,10 @@ class Guard:
     async def throw(self, person: Person, thread: Thread, *, frozen: bool) -> bool:
         """Sets the freeze switch. False if it already stood so."""
         async with self._store.database.write() as connection:
-            mine = switches.c.name == _FREEZE
+            mine = switches.c.name == FREEZE
             if frozen == bool(await connection.scalar(select(switches.c.name).where(mine))):
                 return False
-            row = {"name": _FREEZE, "person": person.handle, "at": self._store.clock.now()}
+            row = {"name": FREEZE, "person": person.handle, "at": self._store.clock.now()}
             await connection.execute(
                 switches.insert().values(row) if frozen else switches.delete().where(mine)
             )

@@ -4,6 +4,7 @@ A change of state, its audit entry and the rewrite of its card commit together, 
 """
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from sqlalchemy import ColumnElement, select
@@ -11,13 +12,16 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.actions.action import NEXT_STATES, REVISIONS, Action, State, Vote
 from memory.audit import BOT, Entry
-from memory.keys import Person, ServiceKey
+from memory.keys import TERMINAL, Person, ServiceKey
 from memory.outbox import Notice, Outbox
 from memory.phrases import Phrase, Wording, say, verbatim
 from memory.store import Store
 from memory.tables.actions import action_instances, action_votes, actions
 
 _HOLDING: tuple[State, ...] = ("approved", "executing")
+_UNDER_WAY: tuple[State, ...] = (*_HOLDING, "verifying")
+_MOST_LAPSED = 100
+_ABANDONED_SECONDS = 120
 _FIRST_LOOK_SECONDS = 30
 _LONGEST_RECORD = 20
 
@@ -130,14 +134,23 @@ class Ledger:
             return await self.load(connection, action_id)
 
     async def unfinished(self, platforms: Collection[str] | None = None) -> list[Action]:
-        where = [] if platforms is None else [actions.c.platform.in_(platforms)]
+        where = [] if platforms is None else [self._on(platforms)]
         async with self._store.database.read() as connection:
             return await _select(connection, actions.c.state.in_(NEXT_STATES), *where)
 
-    async def due_for_a_look(self, platforms: Collection[str]) -> list[Action]:
-        is_due = actions.c.next_look_at <= self._store.clock.now()
+    async def due(self, platforms: Collection[str], but_for: Collection[str]) -> list[Action]:
+        """Those with a step to take: all that are under way, and some that are overdue."""
+        now, state = self._store.clock.now(), actions.c.state
+        own = self._on(platforms)
+        due = own & (state.in_(_UNDER_WAY) | (actions.c.next_look_at <= now))
+        if list(platforms) != [TERMINAL]:
+            # A terminal chat may never come back, and its action would hold the target for ever.
+            due |= state.in_(_HOLDING) & (actions.c.deadline < now - _ABANDONED_SECONDS)
+        lapsed = select(actions.c.id).where(own, state == "proposed", actions.c.deadline < now)
+        lapsed = lapsed.order_by(actions.c.deadline).limit(_MOST_LAPSED).correlate(None)
+        wanted = select(actions.c.id).where(due).correlate(None).union(lapsed.subquery().select())
         async with self._store.database.read() as connection:
-            return await _select(connection, is_due, actions.c.platform.in_(platforms))
+            return await _select(connection, actions.c.id.in_(wanted), actions.c.id.not_in(but_for))
 
     async def of_run(self, run_id: str) -> list[Action]:
         """In the order of their cards."""
@@ -184,6 +197,9 @@ class Ledger:
             if current := await self.load(connection, action.id):
                 await self._show(connection, current)
 
+    def _on(self, platforms: Collection[str]) -> ColumnElement[bool]:
+        return actions.c.platform.in_(self._store.database.queues_of(platforms))
+
     async def _insert(self, connection: AsyncConnection, action: Action) -> None:
         if await self.load(connection, action.id):
             return
@@ -191,7 +207,7 @@ class Ledger:
             actions.insert().values(
                 id=action.id,
                 run_id=action.run_id,
-                platform=action.terms.address.thread.platform,
+                platform=self._store.database.queue_of(action.terms.address.thread.platform),
                 target=str(action.proposal.target),
                 terms=action.terms.model_dump(mode="json"),
                 deadline=action.deadline,
@@ -253,10 +269,7 @@ async def _select(connection: AsyncConnection, *where: ColumnElement[bool]) -> l
     votes = select(action_votes).where(action_votes.c.action_id.in_([row.id for row in rows]))
     # A denial ends the voting, so it comes last even within one tick of the clock.
     in_order = (action_votes.c.at, action_votes.c.approves.desc())
-    cast = (await connection.execute(votes.order_by(*in_order))).all() if rows else []
-    return [
-        Action.model_validate(
-            {**row._asdict(), "votes": [v._asdict() for v in cast if v.action_id == row.id]}
-        )
-        for row in rows
-    ]
+    cast = defaultdict(list)
+    for vote in (await connection.execute(votes.order_by(*in_order))) if rows else []:
+        cast[vote.action_id].append(vote._asdict())
+    return [Action.model_validate({**row._asdict(), "votes": cast[row.id]}) for row in rows]

@@ -17,7 +17,8 @@ from agent.request import ToolCall
 from agent.sources.protocols import Controls, SourceError
 from agent.tools.registry import action_tools
 from agent.tools.telemetry import describe_status
-from memory.database import StorageError
+from memory.errors import LockLostError, StorageError
+from memory.holds import finishing
 from memory.keys import ServiceKey
 from memory.outbox import Notice
 from memory.phrases import Phrase, Refusal, names, say, shorten, verbatim
@@ -25,6 +26,7 @@ from memory.phrases import Phrase, Refusal, names, say, shorten, verbatim
 # An approval given at the last moment still runs. One that waited out downtime does not.
 _GRACE_SECONDS = 60
 _LONGEST_ANSWER = 500
+_RESTART_SECONDS = 60
 
 log = structlog.get_logger()
 
@@ -50,7 +52,7 @@ class Performer:
 
     async def advance(self, action: Action) -> None:
         """Takes the next step. The caller makes sure that nothing else is working on the action,
-        so one that is found executing was cut off by a crash."""
+        on any replica, so one that is found executing was cut off."""
         if action.state == "proposed" and self.is_due(action):
             await self._ledger.move(action, "expired")
         elif action.state == "approved":
@@ -165,7 +167,11 @@ class Performer:
         for operation in action.proposal.change.operations:
             await self._ledger.begin_instance(action, operation.instance)
             try:
-                answer = await controls.perform(operation, action.started_at or 0)
+                # Giving up between a stop and its start would leave the instance down.
+                with finishing(_RESTART_SECONDS if operation.verb == "restart" else 0):
+                    answer = await controls.perform(operation, action.started_at or 0)
+            except LockLostError:
+                raise
             except Exception as error:
                 failure = say("outcome.failed", instance=operation.instance, why=self._why(error))
                 await self._ledger.move(action, "failed", [failure, *await self._inspect(action)])

@@ -10,7 +10,7 @@ from agent.actions.action import Action, Proposal, Vote
 from agent.actions.people import People
 from agent.catalog import fold
 from config.approvals import ApprovalSettings, Conditions, Rule
-from memory.keys import Person
+from memory.keys import NOBODY, Person
 from memory.phrases import Moment, Phrase, Refusal, say
 
 _HOUR = 3600
@@ -48,6 +48,8 @@ class Policy:
         """Raises `Refusal`."""
         askers = self.conditions(proposal).askers
         if askers is not None and not await self.people.is_among(asker, askers):
+            if asker == NOBODY:
+                raise Refusal(say("policy.asker.alert"))
             raise Refusal(say("policy.asker", id=asker.handle))
 
     async def may_approve(self, action: Action, person: Person) -> bool:

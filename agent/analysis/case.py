@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from agent.analysis.absence import Absence
 from agent.analysis.digests import Rollout
 from agent.analysis.findings import Findings
+from memory.change_record import RecordedChange
+from memory.phrases import Phrase
 
 # The most of a service's suffering that its callees can account for.
 MOST_EXPLAINED = 0.85
@@ -27,10 +29,18 @@ class Case:
     echo_of: str | None = None
     # The change that its trouble began with.
     rollout: Rollout | None = None
+    # The same, as a pipeline reported it.
+    change: RecordedChange | None = None
     # Its fault is an old one, and nothing points to it.
     is_dormant: bool = False
     # It is known only from error messages.
     is_outsider: bool = False
+    # The confirmed case that speaks for it, and how; and how past cases speak against it.
+    precedent: str | None = None
+    recalled: Phrase | None = None
+    doubted: Phrase | None = None
+    # A person has said "wrong" of it, for the same signs.
+    is_refuted: bool = False
     inherited: float = 0.0
     score: float = 0.0
 

@@ -48,6 +48,8 @@ def blame_change(service: str, cases: Cases, now: float) -> None:
     if is_troubled and not is_victim:
         onset = onset_of(service, cases)
         case.rollout = runtime.change_behind(findings.rollouts, findings.problem, onset, now)
+        if onset is not None:
+            case.change = runtime.recorded_before(findings.changes, onset)
     if case.rollout:
         # A new revision that alone cannot reach a dependency has likely got its address wrong.
         case.explained_by = {

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from memory.change_record import RecordedChange
 from memory.keys import Record
 from memory.phrases import Phrase
 
@@ -193,3 +194,5 @@ class Observation(Record):
     # Newest first.
     rollouts: list[Rollout] | None = None
     alerts: list[Alert] | None = None
+    # Newest first.
+    changes: list[RecordedChange] | None = None

@@ -21,6 +21,7 @@ from agent.analysis.digests import (
     SignalKind,
 )
 from agent.analysis.incident import Incident
+from memory.change_record import RecordedChange
 
 # Suffering below this is everyday noise.
 TROUBLE = 0.5
@@ -61,6 +62,7 @@ class Findings:
     checked: bool = False
     problem: Problem | None = None
     rollouts: list[Rollout] = field(default_factory=list)
+    changes: list[RecordedChange] = field(default_factory=list)
     # Those that nobody has muted.
     alerts: list[Alert] = field(default_factory=list)
 
@@ -112,7 +114,7 @@ class Findings:
 
 
 def examine(observation: Observation, incident: Incident) -> Findings:
-    findings = Findings(rollouts=observation.rollouts or [])
+    findings = Findings(rollouts=observation.rollouts or [], changes=observation.changes or [])
     if observation.metrics and not observation.metrics.stale:
         _read_metrics(observation.metrics, findings, incident)
     if observation.logs:

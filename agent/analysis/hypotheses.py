@@ -47,6 +47,8 @@ def hypothesis(
         load_factor=causes.load_factor(traffic) if overloaded else None,
         problem=findings.problem,
         rollout=rollout,
+        change=None if rollout else case.change,
+        precedent=case.precedent,
         evidence_for=list(_for(service, victims, cases, graph))[:MAX_EVIDENCE],
         evidence_against=list(_against(service, cases, graph))[:MAX_EVIDENCE],
     )

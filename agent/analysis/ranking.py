@@ -5,14 +5,16 @@ Each service's suffering is either its own, or is handed down to the callees tha
 
 from collections.abc import Collection, Mapping, Sequence
 
-from agent.analysis import accusations, changes, confidence, propagation, scores
+from agent.analysis import accusations, changes, confidence, precedents, propagation, scores
 from agent.analysis.absence import absences
 from agent.analysis.call_graph import CallGraph
 from agent.analysis.case import Case, Cases
 from agent.analysis.digests import Observation
 from agent.analysis.findings import TROUBLE, examine
+from agent.analysis.fingerprints import fingerprint_of
 from agent.analysis.hypotheses import hypothesis
 from agent.analysis.incident import Incident, size_up
+from agent.analysis.precedents import Precedent
 from agent.analysis.signals import RESOURCES
 from agent.analysis.suspects import Ranking
 
@@ -21,6 +23,8 @@ MAX_SUSPECTS = 10
 CLEAR_SCORE = 1.5
 CLEAR_LEAD = 1.5
 CLEAR_CHANCE = 0.7
+# Below this chance, no suspect stands out.
+OPEN_CHANCE = 0.6
 
 
 def rank(
@@ -31,6 +35,7 @@ def rank(
     focus: Collection[str] = (),
     now: float | None = None,
     report: str = "",
+    past: Sequence[Precedent] = (),
 ) -> Ranking:
     """`calls` holds (caller, callee) pairs; a service in them may have no observation.
 
@@ -41,9 +46,11 @@ def rank(
     if not alerted and _is_healthy(observations):
         return Ranking(status="healthy", suspects=[])
     cases, graph = build_cases(observations, calls, focus=focus, now=now, report=report)
+    by_evidence = next(iter(in_order(cases, graph, at_least=0)), None)
+    is_a_hunch = weigh_past(cases, past)
     ranked = in_order(cases, graph, at_least=3 if alerted else 0)
     points = [cases[service].score for service in ranked]
-    is_clear = _is_clear([cases[service] for service in ranked])
+    is_clear = not is_a_hunch and _is_clear([cases[service] for service in ranked])
     chances = confidence.chances(points, confidence.MOST if is_clear else CLEAR_CHANCE - 0.01)
     return Ranking(
         status="diagnosed" if is_clear and chances[0] >= CLEAR_CHANCE else "inconclusive",
@@ -51,7 +58,19 @@ def rank(
             hypothesis(service, round(chance, 2), cases, graph, observations)
             for service, chance in zip(ranked, chances, strict=True)
         ],
+        fingerprint=fingerprint_of(cases, observations),
+        notes=list(precedents.notes(cases, ranked[0], by_evidence)) if ranked else [],
     )
+
+
+def weigh_past(cases: Cases, past: Sequence[Precedent]) -> bool:
+    """Whether no suspect stood out, and the latest incident was made to break the tie."""
+    if not past:
+        return False
+    precedents.weigh(cases, past)
+    points = sorted((case.score for case in cases.values()), reverse=True)
+    is_open = max(confidence.chances(points[:MAX_SUSPECTS]), default=0.0) < OPEN_CHANCE
+    return is_open and precedents.weigh_latest(cases, past)
 
 
 def build_cases(
@@ -121,4 +140,4 @@ def _is_clear(ranked: list[Case]) -> bool:
     # Where it stands in the call graph is a reason to look, and none to be sure.
     has_evidence = own >= TROUBLE or bool(first.blamed_by)
     is_ahead = first.score >= max(CLEAR_SCORE, CLEAR_LEAD * runner_up)
-    return is_ahead and has_evidence and not first.findings.only_relays
+    return is_ahead and has_evidence and not (first.findings.only_relays or first.is_refuted)

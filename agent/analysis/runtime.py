@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from agent.analysis.digests import Problem, Rollout, ServiceStatus
+from memory.change_record import RecordedChange
 
 OUTAGE = 12.0
 FAILED_INSTANCE = 6.0
@@ -49,6 +50,11 @@ def change_before(rollouts: Sequence[Rollout], moment: float) -> Rollout | None:
     earlier = [r for r in rollouts if r.changes and r.at <= moment + _CLOCK_SLACK]
     latest = max(earlier, key=lambda rollout: rollout.at, default=None)
     return latest if latest and moment - latest.at <= SOON_AFTER else None
+
+
+def recorded_before(changes: Sequence[RecordedChange], moment: float) -> RecordedChange | None:
+    """`changes` are newest first."""
+    return next((c for c in changes if -_CLOCK_SLACK <= moment - c.at <= SOON_AFTER), None)
 
 
 def change_behind(

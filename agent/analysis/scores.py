@@ -26,7 +26,9 @@ def score(cases: Cases, graph: CallGraph) -> None:
         crowding = max(findings.weight("saturation"), causes.logged(findings, causes.EXHAUSTED))
         own = (_suffering(case) + crowding + findings.faint) * (1 - case.explained) + strain
         signs = case.hint + findings.doubt / 5 + ALERT * bool(findings.alerts)
-        case.score = (own + case.inherited + signs) * (CHANGED if case.rollout else 1.0)
+        case.score = (own + case.inherited + signs) * (
+            CHANGED if case.rollout or case.change else 1.0
+        )
         # Whatever a troubled service depends on is worth a look, most of all if nobody has looked.
         case.score += max(callers, default=0.0) * (0.002 if findings.checked else 0.02)
 

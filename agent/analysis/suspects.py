@@ -3,6 +3,7 @@
 from typing import Literal
 
 from agent.analysis.digests import LogPattern, MetricShift, Problem, Rollout
+from memory.change_record import RecordedChange
 from memory.keys import Record
 from memory.phrases import Phrase
 
@@ -40,6 +41,10 @@ class Suspect(Record):
     problem: Problem | None = None
     # For "rollout": the revision that brought the change.
     rollout: Rollout | None = None
+    # With no rollout: a deploy, flag or the like that its trouble began soon after.
+    change: RecordedChange | None = None
+    # The id of a confirmed case that has raised it.
+    precedent: str | None = None
     # What speaks for and against its being the cause, beyond its own shifts and patterns.
     evidence_for: list[Phrase] = []
     evidence_against: list[Phrase] = []
@@ -49,3 +54,7 @@ class Ranking(Record):
     status: Status
     # Most likely first; empty when healthy.
     suspects: list[Suspect]
+    # What stood out in the evidence, whoever is at fault.
+    fingerprint: dict[str, float] = {}
+    # How past cases have borne on who comes first.
+    notes: list[Phrase] = []

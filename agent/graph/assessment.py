@@ -23,14 +23,18 @@ _UNSEEN_SERVICES = ("gap.too_many", "gap.discovery")
 
 def assess(evidence: list[Evidence], state: State, catalog: Catalog) -> Ranking:
     ruled_out = state.guidance.ruled_out
+    evidence = list(filter(is_weighed, evidence))
     observations = observations_in(evidence)
     ranking = rank(
         {name: seen for name, seen in observations.items() if name not in ruled_out},
         catalog.calls,
         alerted=state.request.mode == "replay",
         focus=state.guidance.focus,
-        now=_moment(evidence),
+        now=moment_of(evidence),
         report=state.request.question,
+        past=[
+            p for item in evidence for p in item.finding.precedents if p.culprit not in ruled_out
+        ],
     )
     pasted = quoted_errors(evidence)
     suspects = ranking.suspects
@@ -59,14 +63,26 @@ def assess(evidence: list[Evidence], state: State, catalog: Catalog) -> Ranking:
     return Ranking(
         status="inconclusive" if doubtful else ranking.status,
         suspects=[suspect for suspect in suspects if suspect.service not in ruled_out],
+        fingerprint=ranking.fingerprint,
+        notes=ranking.notes,
     )
+
+
+def is_weighed(item: Evidence) -> bool:
+    """Whether `assess` could come out otherwise without it."""
+    finding = item.finding
+    feeds = finding.observation or finding.concerns or finding.precedents
+    return bool(feeds) or item.is_quote or _is_of_the_sweep(item)
+
+
+def _is_of_the_sweep(item: Evidence) -> bool:
+    # A plan's retry of a swept check takes its place among the evidence.
+    return item.is_swept or (item.call.tool in _SWEPT_TOOLS and set(item.call.args) <= {"service"})
 
 
 def _leaves_doubt(item: Evidence, ruled_out: list[str]) -> bool:
     finding = item.finding
-    # A plan's retry of a swept check takes its place among the evidence.
-    is_retry = item.call.tool in _SWEPT_TOOLS and set(item.call.args) <= {"service"}
-    if not item.is_swept and not is_retry:
+    if not _is_of_the_sweep(item):
         return False
     if item.call.tool == "list_alerts":
         return bool(finding.gaps) or finding.abnormal
@@ -80,7 +96,7 @@ def _is_unread(service: str, observations: Mapping[str, Observation]) -> bool:
     return seen is None or not (seen.logs or seen.metrics)
 
 
-def _moment(evidence: list[Evidence]) -> float | None:
+def moment_of(evidence: list[Evidence]) -> float | None:
     """When the trouble is known to be going on: at a recording's alert, or else now."""
     alerts = (item.window.alert_time for item in evidence if item.window)
     return next(filter(None, alerts), max((item.at for item in evidence), default=None))

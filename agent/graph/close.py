@@ -2,9 +2,12 @@
 
 from agent.actions.action import Action, call_owners, describe_action
 from agent.events import StatusEvent
-from agent.graph.remember import Outcome, episode, thread_case
+from agent.graph.remember import episode, thread_case
 from agent.graph.run import Run
 from agent.graph.state import State
+from memory.case_record import Case, Caution
+from memory.episodes import ACTION_STEP
+from memory.keys import Audience, Outcome
 from memory.outbox import Notice
 from memory.phrases import Phrase, say
 
@@ -13,6 +16,8 @@ _OUTCOMES: dict[str, Outcome] = {
     "verified": "helped",
     **dict.fromkeys(("no_effect", "worse", "failed"), "failed"),
 }
+# An action that was seen to help, or not to, teaches the most.
+_QUALITY = {"helped": 1.0, "failed": 0.8, "inconclusive": 0.3}
 
 
 async def close(run: Run, state: State) -> None:
@@ -30,24 +35,26 @@ async def _close(run: Run, state: State, action: Action) -> None:
     call = action.proposal.call
     ending = say(f"ending.{action.state}", action=describe_action(call))
     outcome = _OUTCOMES.get(action.state, "inconclusive")
+    case = await _case_of(run, state, action)
     await run.parts.episodes.add(
         episode(
             run,
             state,
-            "undo" if is_undo else "action",
+            "undo" if is_undo else ACTION_STEP,
             action.proposal.why,
             call,
             [ending, *action.outcome],
             outcome,
+            quality=_QUALITY[outcome],
+            error_type=case.error_type if case else "",
         )
     )
+    if case and not is_undo and (caution := _caution(run, state, action, ending)):
+        await run.parts.cases.caution(case.id, caution)
     lines = [ending]
-    if (
-        action.started_at
-        and not is_undo
-        and (case_id := await _record_fix(run, state, action, ending))
-    ):
-        lines.append(say("ending.remembered", id=case_id))
+    if case and action.started_at and not is_undo:
+        await _record_fix(run, state, action, case.id, ending)
+        lines.append(say("ending.remembered", id=case.id))
     if action.state in _NEEDS_A_PERSON:
         lines += call_owners(action, run.catalog)
     if state.report and action.state in ("verified", "done") and not is_undo:
@@ -58,14 +65,35 @@ async def _close(run: Run, state: State, action: Action) -> None:
         await run.parts.outbox.show(action.ending_slot, action.terms.address, Notice(lines=lines))
 
 
-async def _record_fix(run: Run, state: State, action: Action, ending: Phrase) -> str | None:
+async def _case_of(run: Run, state: State, action: Action) -> Case | None:
     """An action that was asked for outright belongs to the thread's case, while that is open."""
-    case_id = action.case_id or state.case_id
-    if case_id is None and (earlier := await thread_case(run, state)) and not earlier.fix_verified:
-        case_id = earlier.id
-    if case_id:
-        # First: once the fix is recorded the case is not open, and a rerun would not find it.
-        await run.parts.ledger.link_case(action, case_id)
-        verified = action.state == "verified"
-        await run.parts.cases.record_fix(case_id, run.word(state, ending), verified=verified)
-    return case_id
+    if case_id := action.case_id or state.case_id:
+        return await run.parts.cases.get(case_id, Audience(operator=True))
+    earlier = await thread_case(run, state)
+    return earlier if earlier and not earlier.fix_verified else None
+
+
+def _caution(run: Run, state: State, action: Action, ending: Phrase) -> Caution | None:
+    call = action.proposal.call
+    if action.state == "denied":
+        if reasons := [vote.reason for vote in action.votes if vote.reason]:
+            ending = say("caution.denied", ending=ending, reason=reasons[-1])
+        text = run.word(state, ending)
+        return Caution(kind="denied", text=text, tool=call.tool, service=call.service)
+    if _OUTCOMES.get(action.state) != "failed":
+        return None
+    # One that could not be carried out says nothing of whether it would have helped.
+    tool = None if action.state == "failed" else call.tool
+    return Caution(kind="failed_fix", text=run.word(state, ending), tool=tool, service=call.service)
+
+
+async def _record_fix(run: Run, state: State, action: Action, case_id: str, ending: Phrase) -> None:
+    # First: once the fix is recorded the case is not open, and a rerun would not find it.
+    await run.parts.ledger.link_case(action, case_id)
+    approvers = [vote.person.handle for vote in action.votes if vote.approves]
+    await run.parts.cases.record_fix(
+        case_id,
+        run.word(state, ending),
+        verified=action.state == "verified",
+        by=approvers[-1] if approvers else None,
+    )

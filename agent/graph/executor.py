@@ -5,6 +5,7 @@ Those with a call run together, with no model. An open step runs a ReAct loop, o
 
 from agent.events import StepCompleteEvent
 from agent.graph.headway import judge
+from agent.graph.recall import recall_by_signs
 from agent.graph.remember import remember_steps
 from agent.graph.run import Run
 from agent.graph.state import Outcome, State
@@ -68,7 +69,6 @@ async def _one_round(
     repeats = [repetition(call, before) for call, _ in calls]
     wanted = [call for call, repeat in zip(calls, repeats, strict=True) if not repeat]
     found = await run.read(state, wanted)
-    await remember_steps(run, state, found)
     after = (await run.briefing(state)).ranking
     judged = (judge(item, before, after) for item in found)
     attempts = [
@@ -77,6 +77,8 @@ async def _one_round(
     ]
     state.tried = [*state.tried, *attempts]
     state.rounds += 1
+    await remember_steps(run, state, found)
+    await recall_by_signs(run, state)
     return attempts
 
 

@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Awaitable, Callable
+from functools import cache
 from typing import Any, TypedDict
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
+from langgraph.runtime import Runtime
 
 from agent.graph.close import close
 from agent.graph.executor import executor
@@ -54,17 +56,24 @@ _FLOW: dict[Node, str | Route] = {
 }
 
 
-def build_graph(run: Run, checkpointer: Checkpointer) -> CompiledStateGraph[Stored]:
-    graph = StateGraph(Stored)
+def build_graph(checkpointer: Checkpointer) -> CompiledStateGraph[Stored, Run]:
+    """Invoke it with the `Run` as its context."""
+    return _compiled().copy({"checkpointer": checkpointer, "auto_validate": False})
+
+
+@cache
+def _compiled() -> CompiledStateGraph[Stored, Run]:
+    graph = StateGraph(Stored, context_schema=Run)
     _link(graph, START, lambda state: "preflight" if state.request.command else "sweep")
     for node, following in _FLOW.items():
-        _add(graph, run, node)
+        _add(graph, node)
         _link(graph, node.__name__, following)
-    return graph.compile(checkpointer=checkpointer)
+    return graph.compile()
 
 
-def _add(graph: StateGraph[Stored], run: Run, node: Node) -> None:
-    async def step(state: Stored) -> Stored:
+def _add(graph: StateGraph[Stored, Run], node: Node) -> None:
+    async def step(state: Stored, runtime: Runtime[Run]) -> Stored:
+        run = runtime.context
         run.node_started = time.monotonic()
         typed = State.model_validate(state["state"])
         await node(run, typed)
@@ -74,7 +83,7 @@ def _add(graph: StateGraph[Stored], run: Run, node: Node) -> None:
     graph.add_node(node.__name__, step)
 
 
-def _link(graph: StateGraph[Stored], source: str, following: str | Route) -> None:
+def _link(graph: StateGraph[Stored, Run], source: str, following: str | Route) -> None:
     if isinstance(following, str):
         graph.add_edge(source, following)
         return

@@ -4,6 +4,7 @@ from agent.actions.action import Action, Proposal, Symptom, describe_action
 from agent.actions.guard import Guard
 from agent.actions.proposing import make_proposal
 from agent.actions.symptoms import symptoms_in
+from agent.graph.lessons import failed_before, warnings
 from agent.graph.run import Run
 from agent.graph.state import State
 from agent.reasoners.reasoner import Briefing, Conclusion
@@ -17,6 +18,9 @@ TRIED = "refusal.tried"
 async def preflight(run: Run, state: State) -> None:
     if command := state.request.command:
         await _propose(run, state, command, say("why.asked"), [])
+        if state.proposal and await _is_waiting(run, state, state.proposal):
+            state.proposal = None
+            state.refusal = say("refusal.card_waits", action=describe_action(command))
         return
     assert state.conclusion is not None
     environment = state.request.environment
@@ -32,6 +36,16 @@ async def preflight(run: Run, state: State) -> None:
             state.card_is_up = True
         elif waiting.target.name in state.guidance.ruled_out:
             state.overtaken_card = waiting.call
+
+
+async def _is_waiting(run: Run, state: State, proposal: Proposal) -> bool:
+    now = run.parts.store.clock.now()
+    return any(
+        action.state == "proposed"
+        and now < action.deadline
+        and _is_the_same(action.proposal, proposal)
+        for action in await run.parts.ledger.of_runs(state.request.earlier_runs)
+    )
 
 
 def _is_the_same(one: Proposal, other: Proposal) -> bool:
@@ -50,12 +64,18 @@ async def _consider(
         state.refusal = say(TRIED, action=describe_action(call))
     elif not _is_justified(target, conclusion, briefing):
         state.refusal = say("refusal.unjustified", service=target)
+    else:
+        state.refusal = failed_before(call, conclusion.culprit, briefing) or state.refusal
     if state.refusal:
         await run.gateway.record_refusal(state.refusal)
         return
     victims = [v for s in briefing.ranking.suspects if s.service == target for v in s.victims]
     symptoms = symptoms_in(briefing.observations, [target, *victims])
     await _propose(run, state, call, conclusion.headline, symptoms)
+    if state.proposal:
+        state.warnings = warnings(call, conclusion.culprit, briefing)
+        context = [*state.warnings, *state.proposal.context]
+        state.proposal = state.proposal.model_copy(update={"context": context})
 
 
 def _is_justified(target: str, conclusion: Conclusion, briefing: Briefing) -> bool:

@@ -3,6 +3,8 @@
 Code decides whether there is anything to decide, so a plan that is going well costs no model call.
 """
 
+from dataclasses import replace
+
 from agent.graph.planner import adopt_plan
 from agent.graph.run import Run
 from agent.graph.state import State, Stop
@@ -24,7 +26,8 @@ async def replanner(run: Run, state: State) -> None:
         if state.setbacks >= _MOST_SETBACKS and not state.stop:
             state.stop = Stop(reason=say("stop.stalled"), hands_over=True)
     state.room = _room(run, state, steered)
-    briefing = await run.briefing(state)
+    episodes = await run.parts.episodes.of_run(state.request.run_id)
+    briefing = replace(await run.briefing(state), episodes=episodes)
     conclusion = None if state.stop else await _decide(run, state, briefing, steered)
     if state.stop:
         conclusion = conclude(briefing)

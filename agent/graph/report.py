@@ -1,14 +1,17 @@
 """Assembles the report. Its evidence and its gaps come from code, whoever reasoned."""
 
 from agent.events import ReportEvent
-from agent.graph.remember import is_same_incident, thread_case
+from agent.evidence import MATCH_TOOL, SimilarCase, shown_cases
+from agent.graph.remember import is_same_incident, signatures, thread_case
 from agent.graph.run import Run
 from agent.graph.state import State
 from agent.graph.unfinished import stop_line, unfinished
-from agent.graph.verdict import verdict_of
+from agent.graph.verdict import seen_before, verdict_of
 from agent.reasoners.reasoner import Briefing, Conclusion
 from agent.report import Report, cite
+from agent.tools.knowledge import describe_runbook
 from memory.phrases import Phrase, names, say
+from memory.recurrence import recurrence_of
 
 _MOST_GAPS = 8
 
@@ -24,10 +27,17 @@ async def report(run: Run, state: State) -> None:
     unchanged = earlier is not None and is_same_incident(earlier, conclusion.culprit)
     about_question = [item.id for name in state.asked_after for item in briefing.about(name)[:3]]
     cited = about_question if unchanged else [*conclusion.key_evidence, *about_question]
+    notes = briefing.ranking.notes if conclusion.suspects else []
+    matches = [item.id for item in briefing.evidence if item.call.tool == MATCH_TOOL]
+    if not unchanged and (notes or state.request.mode == "replay"):
+        cited = [*cited, *matches]
     by_id = {item.id: item for item in briefing.evidence}
     mitigation = [conclusion.mitigation]
     if state.refusal and state.refusal not in verdict:
         mitigation.append(say("mitigation.no_card", why=state.refusal))
+    mitigation += [warning for warning in state.warnings if warning not in verdict]
+    if conclusion.status != "healthy":
+        mitigation += map(describe_runbook, briefing.runbooks[:1])
     state.report = Report(
         environment=state.request.environment,
         conclusion=conclusion,
@@ -36,10 +46,16 @@ async def report(run: Run, state: State) -> None:
         citations=[cite(by_id[cited_id]) for cited_id in dict.fromkeys(cited)],
         mitigation=mitigation,
         unchecked=_unchecked(state, briefing),
-        similar=briefing.similar,
+        similar=await _similar(run, conclusion, briefing),
         reasoner=_reasoner(run, state),
         unfinished=unfinished(state, briefing) if state.stop else None,
-        caveats=_caveats(conclusion),
+        caveats=[
+            *(say("precedent.cited", note=note, id=matches[-1]) for note in notes),
+            *_caveats(conclusion),
+        ],
+        fingerprint=briefing.ranking.fingerprint,
+        signatures=signatures(conclusion, briefing.ranking),
+        run_id=state.request.run_id,
     )
     await run.parts.store.audit.record(
         state.request.entry(
@@ -53,6 +69,21 @@ async def report(run: Run, state: State) -> None:
         )
     )
     await run.emit(ReportEvent(report=state.report))
+
+
+async def _similar(run: Run, conclusion: Conclusion, briefing: Briefing) -> list[SimilarCase]:
+    """The case of the same trouble comes first, and counts this time among its recurrences."""
+    audience, same = briefing.request.audience, seen_before(conclusion, briefing)
+    case = await run.parts.cases.get(same.id, audience) if same else None
+    if same is None or case is None:
+        return briefing.similar
+    is_new = briefing.request.mode != "replay" and not briefing.request.follows
+    recurring = await recurrence_of(run.parts.store, case, audience, counting_now=is_new)
+    similar = [same.model_copy(update={"recurrence": recurring.phrase() if recurring else None})]
+    for other in briefing.similar:
+        if other.id != same.id:
+            similar.append(other.model_copy(update={"recurrence": None}))
+    return shown_cases(similar, run.parts.settings.memory.hits)
 
 
 def _unchecked(state: State, briefing: Briefing) -> list[Phrase]:

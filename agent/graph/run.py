@@ -16,23 +16,27 @@ from agent.evidence import (
     Evidence,
     load_evidence,
     observations_in,
+    shown_cases,
     similar_in,
     still_current,
 )
-from agent.graph.assessment import assess
+from agent.graph.assessment import assess, is_weighed
 from agent.graph.known_plans import KnownPlans
 from agent.graph.state import State, Stop
-from agent.reasoners.reasoner import Briefing, Limit, LimitReached, Reasoner, ReasonerError
+from agent.reasoners.reasoner import Briefing, Limit, LimitReached, Reasoner, ReasonerError, Runbook
 from agent.reasoners.rules import RulesReasoner
-from agent.reasoners.urgency import firing, linked_runbooks
+from agent.reasoners.urgency import firing
 from agent.request import Mailbox, Quote, ToolCall
 from agent.tools.cache import ReadCache
 from agent.tools.gateway import Gateway
+from agent.tools.knowledge import runbooks_for
 from config.settings import Settings
 from memory.cases import Cases
 from memory.episodes import Episodes
 from memory.outbox import Outbox
 from memory.phrases import Phrase, Wording, say
+from memory.precedents import PrecedentIndex
+from memory.runbooks import Runbooks
 from memory.search.recall import CaseSearch
 from memory.store import Store
 
@@ -54,9 +58,11 @@ class Parts:
     cases: Cases
     episodes: Episodes
     search: CaseSearch
+    runbooks: Runbooks
     wording: Wording
     model: Reasoner | None
     readings: ReadCache = field(default_factory=ReadCache)
+    precedents: PrecedentIndex = field(default_factory=PrecedentIndex)
     plans: KnownPlans = field(default_factory=KnownPlans)
 
 
@@ -69,8 +75,8 @@ class Run:
     mailbox: Mailbox
     node_started: float = field(default_factory=time.monotonic)
     _evidence: list[Evidence] = field(default_factory=list)
-    # The latest ranking, and what it was made from.
-    _ranked: tuple[object, Ranking] | None = None
+    # What the latest ranking was made from, the ranking, and the runbooks for it.
+    _ranked: tuple[object, Ranking, list[Runbook]] | None = None
 
     async def evidence(self, state: State) -> list[Evidence]:
         if len(self._evidence) != state.evidence_count:
@@ -106,7 +112,7 @@ class Run:
             if case.id != request.earlier_case or (case.fix_verified and not request.follows)
         ]
         limits, observations = self.parts.settings.agent, observations_in(evidence)
-        ranking = await self._ranking(state, evidence)
+        ranking, runbooks = await self._ranking(state, evidence)
         steps_left = max(0, limits.max_steps - state.steps_run)
         return Briefing(
             request=request,
@@ -116,7 +122,7 @@ class Run:
             evidence=evidence,
             observations=observations,
             ranking=ranking,
-            similar=similar[: self.parts.settings.memory.hits],
+            similar=shown_cases(similar, self.parts.settings.memory.hits),
             remaining=state.remaining,
             next_step_number=state.steps_planned + 1,
             steps_left=steps_left,
@@ -125,7 +131,7 @@ class Run:
             usage=state.usage,
             limits=limits,
             deadline=self._deadline(state),
-            runbooks=linked_runbooks(firing(observations, ranking)),
+            runbooks=runbooks,
             tried=state.tried,
             room=min(state.room, steps_left),
             setback=state.setback,
@@ -167,11 +173,17 @@ class Run:
     def _deadline(self, state: State) -> float:
         return self.node_started + self.parts.settings.agent.max_seconds - state.seconds
 
-    async def _ranking(self, state: State, evidence: list[Evidence]) -> Ranking:
-        grounds = state.evidence_count, state.guidance
+    async def _ranking(
+        self, state: State, evidence: list[Evidence]
+    ) -> tuple[Ranking, list[Runbook]]:
+        # A search of the runbooks, or for a keyword, adds evidence that no ranking weighs.
+        grounds = [item for item in evidence if is_weighed(item)], state.guidance, state.blind_spots
         if self._ranked is None or self._ranked[0] != grounds:
-            self._ranked = grounds, await asyncio.to_thread(assess, evidence, state, self.catalog)
-        return self._ranked[1]
+            ranking = await asyncio.to_thread(assess, evidence, state, self.catalog)
+            alerts = firing(observations_in(evidence), ranking)
+            runbooks = await runbooks_for(self.parts.runbooks, state.request, alerts, ranking)
+            self._ranked = grounds, ranking, runbooks
+        return self._ranked[1:]
 
     async def _may_reuse(self, state: State, is_sweep: bool) -> bool:
         """A person who asks in their own words, asks again or steers wants the present state."""

@@ -41,6 +41,8 @@ class State(BaseModel):
     evidence_count: int = 0
     # What the sweep could not even try.
     blind_spots: list[Phrase] = []
+    # The errors and signs that past cases have been searched for.
+    recalled_by: list[str] = []
     remaining: list[Step] = []
     steps_planned: int = 0
     steps_run: int = 0
@@ -67,6 +69,8 @@ class State(BaseModel):
     usage: Usage = Usage()
     conclusion: Conclusion | None = None
     proposal: Proposal | None = None
+    # What past cases of the same trouble say against the proposal.
+    warnings: list[Phrase] = []
     # The same proposal already waits on a card in this thread.
     card_is_up: bool = False
     # A card in this thread that still waits, for a service that has since been ruled out.

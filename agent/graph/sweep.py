@@ -2,14 +2,16 @@
 
 from agent.catalog import Catalog, Service
 from agent.events import StatusEvent
-from agent.evidence import SWEEP, load_evidence
+from agent.evidence import SWEEP, Evidence, load_evidence
+from agent.graph.recall import recall_by_signs
 from agent.graph.remember import remember_steps
 from agent.graph.run import Run
 from agent.graph.state import State
 from agent.reasoners.reasoner import Briefing
 from agent.request import Request, ToolCall
-from agent.tools.lookups import as_query
+from agent.tools.lookups import as_query, list_cases, recollect
 from agent.tools.registry import checks_of
+from memory.change_record import describe_change
 from memory.phrases import Phrase, Refusal, names, say
 
 MOST_SERVICES = 100
@@ -17,6 +19,7 @@ MOST_SERVICES = 100
 _STILL_FRESH_SECONDS = 300
 _MOST_FINDINGS = 3
 _MOST_NAMES = 8
+_ALERTS = ToolCall(tool="list_alerts")
 
 
 async def sweep(run: Run, state: State) -> None:
@@ -32,26 +35,50 @@ async def look_around(run: Run, state: State, request: Request, *, afresh: bool 
     already = [] if afresh else [e.call for e in earlier if e.service not in request.asks_after]
     # A recording holds one incident, so all of it is in scope.
     around = run.catalog.around([] if request.mode == "replay" else state.guidance.scope)
+    found = []
+    if len(around) > MOST_SERVICES and run.catalog.shared.alerts:
+        if _ALERTS not in already:
+            found = await run.read(state, [(_ALERTS, SWEEP)])
+            already.append(_ALERTS)
+        around = _alerted_first(around, await run.briefing(state))
     services = around[:MOST_SERVICES]
-    calls = [call for service in services for call in checks_of(service)]
-    if run.catalog.shared.alerts:
-        calls.append(ToolCall(tool="list_alerts"))
-    calls = [call for call in calls if call not in already]
-    if not earlier or not request.follows:
-        calls.append(ToolCall(tool="search_cases", args={"query": as_query(request.question)}))
-    found = await run.read(state, [(call, SWEEP) for call in calls], request.quotes)
-    briefing = await run.briefing(state)
-    await run.emit(StatusEvent(findings=_first_findings(briefing)))
-    if named := _worth_adding(briefing, services)[: MOST_SERVICES - len(services)]:
-        more = [call for service in named for call in checks_of(service) if call not in already]
-        found += await run.read(state, [(call, SWEEP) for call in more])
     state.blind_spots = [
         *state.request.gaps,
         *_blind_spots(run.catalog, services, state.request.question),
     ]
     if len(around) > len(services):
         state.blind_spots.append(say("gap.too_many", count=len(around) - len(services)))
+    calls = [call for service in services for call in checks_of(service)]
+    if run.catalog.shared.alerts:
+        calls.append(_ALERTS)
+    if run.catalog.shared.records_changes and request.mode != "replay":
+        calls.append(ToolCall(tool="list_changes", args={"rollouts": False}))
+    calls = [call for call in calls if call not in already]
+    if not earlier or not request.follows:
+        calls.append(ToolCall(tool="search_cases", args={"query": as_query(request.question)}))
+    found += await run.read(state, [(call, SWEEP) for call in calls], request.quotes)
+    briefing = await run.briefing(state)
+    await run.emit(StatusEvent(findings=_first_findings(briefing)))
+    if named := _worth_adding(briefing, services)[: MOST_SERVICES - len(services)]:
+        more = [call for service in named for call in checks_of(service) if call not in already]
+        found += await run.read(state, [(call, SWEEP) for call in more])
     await remember_steps(run, state, [item for item in found if item.finding.abnormal])
+    # People may have corrected a case since, though the signs are the same.
+    await recall_by_signs(run, state, afresh=True)
+
+
+def _alerted_first(services: list[Service], briefing: Briefing) -> list[Service]:
+    """Those that were asked about, then those with alerts, then what these depend on."""
+    alerts = {
+        name: [alert for alert in seen.alerts or [] if not alert.muted]
+        for name, seen in briefing.observations.items()
+    }
+    alerted = [name for name in alerts if alerts[name]]
+    alerted.sort(key=lambda name: not any(alert.is_severe for alert in alerts[name]))
+    callees = [callee for name in alerted for callee in briefing.catalog.callees(name)]
+    first = list(dict.fromkeys([*briefing.guidance.focus, *alerted, *callees]))
+    place = {name: position for position, name in enumerate(first)}
+    return sorted(services, key=lambda service: place.get(service.name, len(first)))
 
 
 def _worth_adding(briefing: Briefing, swept: list[Service]) -> list[Service]:
@@ -69,8 +96,22 @@ async def _carry_over(run: Run, state: State, earlier_run: str) -> None:
     gathered = min((item.at for item in evidence), default=0)
     is_fresh = store.clock.now() - gathered < _STILL_FRESH_SECONDS
     if is_fresh and not await run.parts.ledger.started_since(gathered):
-        await run.gateway.keep(evidence)
+        await run.gateway.keep([await _still_believed(run, state, item) for item in evidence])
         state.evidence_count = len(evidence)
+
+
+async def _still_believed(run: Run, state: State, item: Evidence) -> Evidence:
+    """People may have corrected a case since it was recalled."""
+    if item.call.tool != "search_cases" or not item.finding.similar:
+        return item
+    similar, audience = [], state.request.audience
+    for recalled in item.finding.similar:
+        case = await run.parts.cases.get(recalled.id, audience)
+        if case and case.standing != "refuted":
+            again = await recollect(run.parts.store, audience, case, recalled.score, recalled.why)
+            similar.append(again)
+    finding = item.finding.model_copy(update={"similar": similar, "facts": list_cases(similar)})
+    return item.model_copy(update={"finding": finding})
 
 
 def _first_findings(briefing: Briefing) -> list[Phrase]:
@@ -80,10 +121,29 @@ def _first_findings(briefing: Briefing) -> list[Phrase]:
         for item in briefing.about(suspect.service)[:2]
         if item.finding.abnormal
     ][:_MOST_FINDINGS]
+    findings += _changes(briefing)[:1]
     failed = [item for item in briefing.evidence if not item.ok]
     if failed:
         findings.append(say("finding.failed", count=len(failed)))
     return findings or [say("finding.nothing")]
+
+
+def _changes(briefing: Briefing) -> list[Phrase]:
+    """Those that a suspect's trouble began with; then, if there is trouble, the latest of all."""
+    suspects = briefing.ranking.suspects
+    weighed = [
+        say("finding.changed", service=suspect.service, change=describe_change(suspect.change))
+        for suspect in suspects[:_MOST_FINDINGS]
+        if suspect.change
+    ]
+    latest = [
+        say("finding.latest_change", change=fact)
+        for item in briefing.evidence
+        if suspects and item.call.tool == "list_changes"
+        for fact in item.finding.facts[:1]
+        if fact.key != "recorded.none"
+    ]
+    return [*weighed, *latest]
 
 
 def _blind_spots(catalog: Catalog, services: list[Service], text: str) -> list[Phrase]:

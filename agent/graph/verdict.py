@@ -3,8 +3,8 @@
 from agent.actions.action import describe_action
 from agent.analysis.logs.levels import ERROR_LEVELS
 from agent.evidence import SimilarCase
+from agent.graph.lessons import FAILED_BEFORE, same_trouble
 from agent.graph.preflight import DECLINED, TRIED
-from agent.graph.remember import cause_signature
 from agent.graph.state import State
 from agent.reasoners.reasoner import Briefing, Conclusion
 from memory.phrases import Moment, Phrase, say
@@ -19,9 +19,12 @@ def verdict_of(state: State, conclusion: Conclusion, briefing: Briefing) -> list
     if others:
         # The question that was asked gets its answer first.
         lines.insert(0, say("sentences", parts=[_how_is(name, briefing) for name in others[:3]]))
+    is_said = state.refusal is not None and state.refusal.key == FAILED_BEFORE
     if state.overtaken_card:
         lines.append(say("verdict.card_overtaken", action=describe_action(state.overtaken_card)))
-    if earlier := _same_trouble(conclusion, briefing):
+    if state.warnings:
+        lines.append(state.warnings[0])
+    elif not is_said and (earlier := seen_before(conclusion, briefing)):
         key = "verdict.seen_before.fix" if earlier.resolution else "verdict.seen_before"
         lines.append(say(key, id=earlier.id, fix=earlier.resolution))
     if conclusion.status == "healthy":
@@ -57,17 +60,9 @@ def _how_is(service: str, briefing: Briefing) -> Phrase:
     return say("verdict.cannot_tell", service=service)
 
 
-def _same_trouble(conclusion: Conclusion, briefing: Briefing) -> SimilarCase | None:
-    """A like symptom is not enough: the service and the kind of cause must match too."""
-    if conclusion.culprit is None:
-        return None
-    signature = cause_signature(conclusion.culprit, briefing.ranking)
-    same = [
-        case
-        for case in briefing.similar
-        if case.service == conclusion.culprit and signature in case.signatures
-    ]
-    return max(same, key=lambda case: case.fix_verified, default=None)
+def seen_before(conclusion: Conclusion, briefing: Briefing) -> SimilarCase | None:
+    same = same_trouble(conclusion.culprit, briefing)
+    return max(same, key=lambda case: (case.fix_verified, case.confirmed), default=None)
 
 
 def _errors_that_stopped(briefing: Briefing) -> list[Phrase]:

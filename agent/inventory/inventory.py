@@ -128,6 +128,7 @@ class Inventory:
             queries={s.name: queries for s in near if (queries := s.queries())},
             tools=(*filter(None, [commands]), *(tool for s in near for tool in s.tools())),
             gaps=tuple(gap for source in near for gap in self._gaps(source.name)),
+            records_changes=self._settings.alerts.token is not None,
         )
 
     def _gaps(self, name: str) -> list[Phrase]:

@@ -10,17 +10,18 @@ from dataclasses import replace
 from typing import Any
 
 import openai
-from langchain_core.messages import AIMessage
 from langchain_openai import AzureChatOpenAI, ChatOpenAI
 from pydantic import SecretStr
 
 from agent.reasoners.dialect import Dialect
 from agent.reasoners.prompting import Prompt
 from agent.reasoners.reasoner import Briefing, LimitReached, ReasonerError, Usage
+from agent.reasoners.spending import DailySpending
 from agent.reasoners.tokens import estimate
 from config.reasoning import JsonMode, ModelSettings
-from memory.audit import AuditLog, Entry
+from memory.audit import Entry
 from memory.phrases import Phrase, say
+from memory.store import Store
 
 USUAL_PROMPT_TOKENS = 3000
 _USUAL_REPLY_TOKENS = 1000
@@ -35,25 +36,25 @@ Writer = Callable[[int, JsonMode], Prompt]
 
 
 class ModelClient:
-    def __init__(self, settings: ModelSettings, audit: AuditLog) -> None:
+    def __init__(self, settings: ModelSettings, store: Store) -> None:
         self._settings = settings
-        self._audit = audit
+        self._store = store
+        self._spending = DailySpending(settings, store)
         self._dialect = Dialect.first_try(settings)
         self._chat = _chat_model(settings)
 
     async def complete(self, task: str, briefing: Briefing, write: Writer) -> str:
         """Raises `ReasonerError` or `LimitReached`."""
-        request, dialect = briefing.request, self._dialect
+        dialect = self._dialect
         data = {"model": self._settings.name, "task": task}
         for tries_left in reversed(range(_MOST_TRIES)):
             room = self._room(dialect, briefing)
             prompt = await asyncio.to_thread(write, room, dialect.json_mode)
             try:
-                answer = await self._send(prompt, dialect, briefing, data)
+                reply = await self._send(prompt, dialect, briefing, data)
                 break
             except _Failed as failure:
                 error = failure.error
-            await self._audit.record(request.entry("model_failed", data=data, text=repr(error)))
             if time.monotonic() >= briefing.deadline:
                 raise LimitReached("seconds")
             other = None
@@ -63,8 +64,6 @@ class ModelClient:
                 raise ReasonerError(self._explain(error)) from error
             dialect = other
         self._dialect = replace(dialect, is_proven=True)
-        reply = answer.text[-_LONGEST_REPLY:]
-        await self._audit.record(request.entry("model_reply", data=data, text=reply))
         return reply
 
     async def probe(self) -> str:
@@ -74,7 +73,7 @@ class ModelClient:
             {"type": "object", "properties": {"ok": {"type": "boolean"}}},
         )
         for _ in range(_MOST_TRIES):
-            await self._audit.record(
+            await self._store.audit.record(
                 Entry("model_call", data={"model": self._settings.name, "task": "probe"})
             )
             fields = dialect.fields(schema, _reply_tokens(dialect)) | self._settings.extra_body
@@ -91,15 +90,21 @@ class ModelClient:
 
     async def _send(
         self, prompt: Prompt, dialect: Dialect, briefing: Briefing, data: dict[str, str | None]
-    ) -> AIMessage:
-        usage = briefing.usage
+    ) -> str:
+        usage, request = briefing.usage, briefing.request
         # Charged ahead, so that calls made together cannot pass a limit between them.
         self._check_limits(briefing, prompt.tokens)
         self._charge(usage, 1, prompt.tokens, _USUAL_REPLY_TOKENS)
         fields = dialect.fields(prompt.schema, _reply_tokens(dialect))
-        entry = briefing.request.entry("model_call", data=data, text=prompt.messages[-1][1])
-        await self._audit.record(entry)
-        seconds = min(self._settings.timeout_seconds, briefing.deadline - time.monotonic())
+        entry = request.entry("model_call", data=data, text=prompt.messages[-1][1])
+        expected = self._use(prompt.tokens, _USUAL_REPLY_TOKENS)
+        try:
+            reserved = await self._spending.reserve(*expected, entry, unasked=request.unasked)
+        except ReasonerError:
+            self._charge(usage, -1, -prompt.tokens, -_USUAL_REPLY_TOKENS)
+            raise
+        began = time.monotonic()
+        seconds = min(self._settings.timeout_seconds, briefing.deadline - began)
         try:
             # The client's own timeout restarts with every byte that trickles in.
             async with asyncio.timeout(seconds):
@@ -111,12 +116,18 @@ class ModelClient:
             # Servers that are only nearly compatible fail in ways that no list would cover.
             unread = isinstance(error, openai.APIStatusError | openai.APIConnectionError)
             self._charge(usage, 0, -prompt.tokens if unread else 0, -_USUAL_REPLY_TOKENS)
+            entry = request.entry("model_failed", data=data, text=repr(error))
+            await self._spending.settle(reserved, *self._use(0 if unread else prompt.tokens), entry)
             raise _Failed(error) from error
         counted = answer.usage_metadata
         read = counted["input_tokens"] if counted else prompt.tokens
         written = counted["output_tokens"] if counted else estimate(answer.text)
         self._charge(usage, 0, read - prompt.tokens, written - _USUAL_REPLY_TOKENS)
-        return answer
+        reply = answer.text[-_LONGEST_REPLY:]
+        used = {"read": read, "written": written, "seconds": round(time.monotonic() - began, 3)}
+        entry = request.entry("model_reply", data={**data, **used}, text=reply)
+        await self._spending.settle(reserved, *self._use(read, written), entry)
+        return reply
 
     def _room(self, dialect: Dialect, briefing: Briefing) -> int:
         wanted = self._settings.max_prompt_tokens
@@ -142,8 +153,12 @@ class ModelClient:
         usage.model_calls += calls
         usage.prompt_tokens += read
         usage.completion_tokens += written
+        usage.cost = round(usage.cost + self._use(read, written)[1], 9)
+
+    def _use(self, read: int, written: int = 0) -> tuple[int, float]:
+        """In tokens, and in money."""
         cost = read * self._settings.input_price + written * self._settings.output_price
-        usage.cost = round(usage.cost + cost / 1_000_000, 9)
+        return read + written, cost / 1_000_000
 
     def _explain(self, error: Exception) -> Phrase:
         if isinstance(error, TimeoutError | openai.APITimeoutError):

@@ -11,6 +11,7 @@ from agent.catalog import fold, whole_word
 from agent.evidence import Evidence
 from agent.reasoners.plans import LOOKUPS
 from agent.reasoners.reasoner import Briefing, CitedSuspect, Conclusion
+from agent.reasoners.remedies import with_sound_size
 from agent.reasoners.repeats import is_empty
 from agent.reasoners.rules_conclusion import conclude
 from agent.reasoners.shapes import BadReply, ConclusionReply, SuspectReply
@@ -48,6 +49,7 @@ def grounded(reply: ConclusionReply, briefing: Briefing, wording: Wording) -> Co
     action = None
     if reply.action and reply.action.tool:
         action = briefing.check_action(ToolCall(tool=reply.action.tool, args=reply.action.args))
+        action = with_sound_size(action, briefing)
     prose = _prose(reply, culprit, record)
     is_claimed = culprit or briefing.ranking.status == "diagnosed"
     return Conclusion(

@@ -36,8 +36,8 @@ class ModelReasoner:
     def __init__(self, settings: ModelSettings, store: Store, wording: Wording) -> None:
         self._store = store
         self._wording = wording
-        self._main = ModelClient(settings, store.audit)
-        self._small = settings.small and ModelClient(settings.small, store.audit)
+        self._main = ModelClient(settings, store)
+        self._small = settings.small and ModelClient(settings.small, store)
 
     async def plan(self, briefing: Briefing) -> Plan:
         count = briefing.limits.candidate_plans if is_critical(briefing) else 1

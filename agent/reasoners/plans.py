@@ -9,7 +9,13 @@ from agent.request import ToolCall
 from memory.phrases import say
 
 # They read no monitored system, so they can refute nothing.
-LOOKUPS = ("search_cases", "get_current_time", "find_tools", "list_metrics")
+LOOKUPS = (
+    "search_cases",
+    "search_knowledge_base",
+    "get_current_time",
+    "find_tools",
+    "list_metrics",
+)
 
 
 def vetted(steps: list[Step], briefing: Briefing, room: int) -> list[Step]:

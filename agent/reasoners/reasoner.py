@@ -13,6 +13,7 @@ from agent.catalog import Catalog
 from agent.evidence import Evidence, SimilarCase
 from agent.request import Guidance, Request, ToolCall
 from config.reasoning import AgentSettings
+from memory.episodes import Episode
 from memory.keys import Record
 from memory.phrases import Phrase
 
@@ -70,6 +71,7 @@ class Runbook(Record):
     link: str | None = None
     # The passage that applies. Empty when only the link is known.
     excerpt: str = ""
+    section: str = ""
 
 
 class CitedSuspect(Record):
@@ -146,6 +148,8 @@ class Briefing:
     setback: Phrase | None = None
     # What steps found before this evidence number may be asked again, as people have spoken since.
     steered_at: int = 0
+    # This run's steps, as stored. Only the replanner is given them.
+    episodes: list[Episode] = field(default_factory=list)
 
     @property
     def lead(self) -> str | None:

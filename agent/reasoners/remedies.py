@@ -37,6 +37,19 @@ def remedy(lead: Suspect, briefing: Briefing) -> Remedy:
     return None, advice
 
 
+def with_sound_size(call: ToolCall, briefing: Briefing) -> ToolCall:
+    """Small models give the instances to add as the new total, which would shrink a service that
+    is overloaded. Then the size is worked out from its load."""
+    lead = next(iter(briefing.ranking.suspects), None)
+    if call.tool != "scale_service" or lead is None or lead.service != call.service:
+        return call
+    seen = briefing.observations.get(lead.service)
+    if lead.cause == "overload" and seen and seen.status:
+        is_no_more = call.args["replicas"] <= seen.status.replicas
+        return (remedy(lead, briefing)[0] if is_no_more else None) or call
+    return call
+
+
 def _for_problem(problem: Problem, service: Service, status: ServiceStatus) -> Remedy:
     """A runtime that restarts instances by itself has already tried that."""
     advice = say(f"mitigation.problem.{problem.kind}", service=service.name)

@@ -1,5 +1,6 @@
 """Turns a model's reply into steps or a decision. What is unsound is dropped, if any is left."""
 
+import re
 from contextlib import suppress
 
 from agent.evidence import subject_of
@@ -13,6 +14,10 @@ MOST_FALLBACK_STEPS = 2
 MOST_RISKS = 2
 _MOST_STEPS_READ = 30
 _MOST_SOURCES = 6
+_ORDERS_A_CHANGE = re.compile(
+    r"(?i)(?:^|\b(?:and|then|to) |[,;:] )(?:restart|reboot|scale|roll ?back|revert|redeploy|kill"
+    r"|delete|increase|reduce|fix)\b|(?:^|[，；并再后])(?:重启|扩容|缩容|回滚|删除|修复)"
+)
 
 
 def to_plan(reply: PlanReply, briefing: Briefing) -> Plan:
@@ -67,9 +72,13 @@ def _to_step(reply: StepReply, position: int, briefing: Briefing) -> Step:
     call, goal = None, verbatim(reply.goal)
     if reply.tool:
         call = briefing.check_read(ToolCall(tool=reply.tool, args=reply.args))
-        goal = goal if reply.goal else say("goal.look_deeper", subject=subject_of(call))
+        if not reply.goal.strip(". …") or _misleads(reply.goal, call):
+            subject = subject_of(call)
+            goal = say("goal.look_deeper", subject=subject) if call.service else subject
     elif not reply.goal:
         raise BadReply(f'step {position} needs a "goal" or a "tool"')
+    elif _ORDERS_A_CHANGE.search(reply.goal):
+        goal = say("goal.consider", goal=goal)
     return Step(
         number=before + position,
         goal=goal,
@@ -79,6 +88,11 @@ def _to_step(reply: StepReply, position: int, briefing: Briefing) -> Step:
         expect=verbatim(reply.expect) if reply.expect else None,
         critical=reply.critical,
     )
+
+
+def _misleads(goal: str, call: ToolCall) -> bool:
+    """A step only reads. Ticked off as "restart the gateway", it would seem to have acted."""
+    return bool(_ORDERS_A_CHANGE.search(goal)) or call.tool == "get_current_time"
 
 
 def _sources(claimed: list[str], briefing: Briefing) -> list[Phrase]:

@@ -22,6 +22,7 @@ class RulesReasoner:
         steps = open_questions(briefing)
         read = [item.id for item in briefing.about(briefing.lead or "") if item.finding.abnormal]
         drew_on = [say("plan.source.sweep", ids=names(read[:4]))] if steps and read else []
+        drew_on += [say("plan.source.case", id=case.id) for case in briefing.similar if steps]
         return Plan(steps=steps, drew_on=drew_on)
 
     async def act(self, briefing: Briefing, step: Step) -> Move | None:
@@ -83,6 +84,14 @@ def _questions_about(lead: Suspect, briefing: Briefing) -> list[tuple[Phrase, To
             (say("goal.look_deeper", subject=subject_of(call)), call)
             for call in _closer_looks(lead, service)
         ]
+    questions += [
+        (say("goal.helped_before", subject=subject_of(call), id=case.id), call)
+        for case in briefing.similar
+        if case.confirmed and case.service == lead.service
+        for call in case.helped
+        # Only a check passes `check_read`, so a past fix is never run from here.
+        if call.service
+    ]
     # The lead may itself be a victim of something that the sweep did not reach.
     for name in (lead.service, *briefing.catalog.callees(lead.service)):
         if service := briefing.catalog.find(name):

@@ -15,6 +15,7 @@ from agent.tools.telemetry import (
     describe_status,
 )
 from agent.tools.workloads import describe_rollout
+from memory.change_record import describe_change
 from memory.phrases import Moment, Phrase, names, say, shorten
 
 _MOST_KEY_EVIDENCE = 5
@@ -33,11 +34,15 @@ def conclude(briefing: Briefing) -> Conclusion:
         return _nothing_found(briefing).model_copy(update={"suspects": suspects})
     lead = briefing.ranking.suspects[0]
     cause = _cause(lead, briefing)
+    if lead.change:
+        cause = say("recorded.cause", cause=cause, change=describe_change(lead.change))
     reasons = say("root_cause", cause=cause, signs=_signs(lead, briefing))
     if lead.evidence_against:
         reasons = say("root_cause.against", reasons=reasons, against=lead.evidence_against[:2])
     if briefing.ranking.status == "diagnosed":
         action, mitigation = remedy(lead, briefing)
+        if lead.change and action is None:
+            mitigation = say("recorded.mitigation", service=lead.service, advice=mitigation)
         headline, root_cause = cause, reasons
         long_term = say(f"long_term.{lead.cause}", service=lead.service)
         others = lead.victims
@@ -133,10 +138,13 @@ def _evidence_against(suspect: Suspect, briefing: Briefing) -> list[str]:
         if item.call.tool == "fetch_logs"
     ]
     changed = [item for item in own if suspect.rollout and item.call.tool == "rollout_history"]
-    alerts = [item for item in briefing.evidence if suspect.service in item.finding.concerns]
+    concerning = [item for item in briefing.evidence if suspect.service in item.finding.concerns]
+    changed += [item for item in concerning if suspect.change and item.call.tool == "list_changes"]
+    alerts = [item for item in concerning if item.call.tool != "list_changes"]
     cited = [*changed, *(item for item in own if item.finding.abnormal), *blaming[:3], *alerts[:1]]
     quoted = [item for item in briefing.evidence if item.is_quote and item.finding.observation]
-    return [item.id for item in cited or quoted or own]
+    recalled = [item for item in briefing.evidence if suspect.precedent and item.finding.precedents]
+    return [item.id for item in (*(cited or quoted or own), *recalled)]
 
 
 def _quotes(briefing: Briefing) -> list[str]:
@@ -168,7 +176,10 @@ def _signs(lead: Suspect, briefing: Briefing) -> list[Phrase]:
         signs.insert(0, describe_rollout(lead.rollout))
     if lead.blamed_by:
         signs.append(say("sign.blamed", services=names(lead.blamed_by[:3])))
-    return [*signs[:3], *lead.evidence_for[:2]] or [say("sign.position")]
+    last_resort = (
+        say("sign.precedent", id=lead.precedent) if lead.precedent else say("sign.position")
+    )
+    return [*signs[:3], *lead.evidence_for[:2]] or [last_resort]
 
 
 def _symptom(symptoms: list[Symptom], briefing: Briefing) -> Phrase:

@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from agent.evidence import Evidence
+from agent.evidence import MATCH_TOOL, Evidence, SimilarCase
 from agent.reasoners.reasoner import Briefing, Step
 from agent.reasoners.remedies import remedy
 from agent.reasoners.tokens import clipped, estimate
@@ -15,6 +15,7 @@ from memory.phrases import Phrase, Wording, say
 
 # With the key that says how much was left out.
 _FRAME_TOKENS = 24
+_OF_CASES = ("search_cases", MATCH_TOOL)
 
 
 def compact(value: Any) -> str:
@@ -63,6 +64,7 @@ def situation(briefing: Briefing, wording: Wording, room: int, step: Step | None
     sheet.put("ruled_out", briefing.guidance.ruled_out[:10])
     sheet.put("setback", worded(briefing.setback))
     sheet.put("ranking_by_code", _describe_ranking(briefing, 3 if room < 4000 else 8))
+    sheet.put("ranking_weighed", [worded(note, 2 * line) for note in briefing.ranking.notes[:2]])
     nearest = _nearest_first(briefing)
     first, rest = _most_telling_first(briefing, nearest)
     sheet.extend("evidence", evidence(first[:3]))
@@ -75,10 +77,14 @@ def situation(briefing: Briefing, wording: Wording, room: int, step: Step | None
     cases, books = _describe_cases(briefing, line), _describe_runbooks(briefing, line)
     services = [each for name in nearest if (each := _describe_service(name, briefing))]
     sheet.extend("similar_cases", cases[:1])
+    notes = (case for case in briefing.similar if case.is_fact)
+    sheet.extend("team_notes", (clipped(note.title, 2 * line) for note in notes))
     sheet.extend("runbooks", books[:1])
     sheet.extend("services", services[:1])
     sheet.extend("evidence", evidence([*first[shown:], *rest]), spare=room // 10)
     sheet.extend("similar_cases", cases[1:])
+    steps = sorted(briefing.episodes, key=lambda each: -each.quality)[:5]
+    sheet.put("steps_best_first", {each.step: each.outcome for each in steps})
     earlier = [quote.text for quote in request.quotes if quote.source == "thread"][-5:]
     sheet.extend("earlier_in_the_thread", (clipped(text, 2 * line) for text in earlier))
     sheet.extend("services", services[1:4])
@@ -105,7 +111,7 @@ def _most_telling_first(
     """What a conclusion must rest on, and then the rest of the sweep."""
     place = {name: position for position, name in enumerate(nearest)}
     # Past cases have a part of their own.
-    known = [item for item in briefing.evidence if item.call.tool != "search_cases"]
+    known = [item for item in briefing.evidence if item.call.tool not in _OF_CASES]
     swept = sorted(
         (item for item in known if item.is_swept),
         key=lambda item: (
@@ -143,23 +149,29 @@ def _describe_service(name: str, briefing: Briefing) -> dict[str, Any] | None:
 
 
 def _describe_cases(briefing: Briefing, tokens: int) -> list[dict[str, Any]]:
-    return [
-        {
-            "id": case.id,
-            "title": clipped(case.title, tokens),
-            "root_cause": clipped(case.root_cause, tokens),
-            "resolution": clipped(case.resolution, tokens),
-            "fix_verified": case.fix_verified,
-        }
-        for case in briefing.similar
-    ]
+    return [_describe_case(case, tokens) for case in briefing.similar if not case.is_fact]
+
+
+def _describe_case(case: SimilarCase, tokens: int) -> dict[str, Any]:
+    described: dict[str, Any] = {
+        "id": case.id,
+        "title": clipped(case.title, tokens),
+        "root_cause" if case.confirmed else "unconfirmed_guess": clipped(case.root_cause, tokens),
+        "resolution": clipped(case.resolution, tokens),
+        "fix_verified": case.fix_verified,
+    }
+    if case.helped:
+        described["helped"] = [clipped(call.written, tokens) for call in case.helped[:2]]
+    for caution in sorted(case.cautions, key=lambda each: each.kind == "dead_end")[:3]:
+        described[caution.kind] = clipped(caution.text, tokens)
+    return described
 
 
 def _describe_runbooks(briefing: Briefing, tokens: int) -> list[dict[str, Any]]:
     return [
         {"id": book.id, "title": clipped(book.title, tokens)}
         | (
-            {"says": clipped(book.excerpt, 3 * tokens)}
+            {"says": clipped(": ".join(filter(None, (book.section, book.excerpt))), 3 * tokens)}
             if book.excerpt
             else {"link": clipped(book.link or "", tokens)}
         )

@@ -1,16 +1,15 @@
-"""What the firing alerts say of an incident: how grave it is, and which runbooks apply."""
+"""Which alerts are firing, and how grave they say that an incident is."""
 
 import re
 from collections.abc import Mapping
 
 from agent.analysis.digests import Alert, Observation
 from agent.analysis.suspects import Ranking
-from agent.reasoners.reasoner import Briefing, Runbook
+from agent.reasoners.reasoner import Briefing
 
 _CRITICAL = re.compile(
     r"(?ai)\b(critical|emergency|disaster|outage|p[01]|sev[- ]?[01])\b|严重|紧急|宕机"
 )
-_MOST_RUNBOOKS = 5
 
 
 def firing(observations: Mapping[str, Observation], ranking: Ranking) -> list[Alert]:
@@ -24,13 +23,3 @@ def is_critical(briefing: Briefing) -> bool:
     severities = [alert.severity for alert in firing(briefing.observations, briefing.ranking)]
     said = " ".join([briefing.request.question, *severities])
     return "page" in severities or bool(_CRITICAL.search(said))
-
-
-def linked_runbooks(alerts: list[Alert]) -> list[Runbook]:
-    books: dict[str, Runbook] = {}
-    for alert in alerts:
-        if alert.runbook:
-            books.setdefault(
-                alert.name, Runbook(id=alert.name, title=alert.name, link=alert.runbook)
-            )
-    return list(books.values())[:_MOST_RUNBOOKS]

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
 from agent.analysis.digests import Alert, LogDigest, MetricDigest, Rollout, ServiceStatus, Window
+from memory.holds import check_may_finish
 
 if TYPE_CHECKING:
     # It brings SQLAlchemy with it, which the processes that read logs do without.
@@ -156,6 +157,8 @@ class InstanceControls(ABC):
 
     async def restart_instance(self, instance: str) -> None:
         await self.stop_instance(instance)
+        # A replica that was frozen here may wake much later.
+        check_may_finish()
         await self.start_instance(instance)
 
     @abstractmethod

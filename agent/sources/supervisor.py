@@ -17,6 +17,7 @@ from agent.analysis.digests import Instance, ServiceStatus
 from agent.sources.protocols import Controls, InstanceControls, SourceError, Subject
 from agent.sources.source import Check, Hosting, Signal, Source, Surroundings
 from config.sources.supervisor import SupervisorSource
+from memory.holds import check_held
 
 POLL_SECONDS = 0.1
 
@@ -119,6 +120,8 @@ class SupervisorProgram(InstanceControls):
     async def stop_instance(self, instance: str) -> None:
         """One that has already died keeps its failed state: supervisor cannot clear that."""
         await self._process(instance)
+        # supervisor takes no precondition, so this is the last chance to notice a takeover.
+        check_held()
         await self._change("stopProcess", instance, tolerate=(NOT_RUNNING,))
         info = await self._wait_while(instance, "STOPPING")
         if info.pid:

@@ -117,7 +117,12 @@ class Gateway:
             f"{item.id}: {self._wording(say('joined', parts=item.summary), 'en')}"
             for item in evidence
         )
-        data = {"evidence": len(evidence), "failed": [e.id for e in evidence if not e.ok]}
+        erring = [e for e in evidence if any(gap.key == "gap.failed" for gap in e.finding.gaps)]
+        data = {
+            "evidence": len(evidence),
+            "failed": [e.id for e in evidence if not e.ok],
+            "source_errors": [e.call.tool for e in erring],
+        }
         async with self._store.database.write() as connection:
             await save_evidence(connection, self._request, evidence)
             entry = self._request.entry("tool_results", data=data, text=results)

@@ -1,34 +1,77 @@
 """Tools that need no monitored system."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated
 
 from pydantic import Field
 
-from agent.evidence import Finding, SimilarCase
-from agent.tools.tool import ToolContext
-from memory.cases import Case
-from memory.phrases import say, shorten
+from agent.evidence import MATCH_TOOL, Finding, SimilarCase
+from agent.request import ToolCall
+from agent.tools.tool import ShortText, ToolContext
+from memory.case_record import FALSE_ALARM, Case
+from memory.episodes import ACTION_STEP, Episodes
+from memory.keys import Audience, Outcome
+from memory.phrases import Phrase, say, shorten
+from memory.recurrence import recurrence_of
 from memory.redaction import without_placeholders
+from memory.search.query import Filters, Match
+from memory.store import Store
 
 MAX_QUERY_LENGTH = 2000
-# Among the signatures of a case in which nothing was wrong. Such a case explains no incident.
-FALSE_ALARM = "status:healthy"
+# What they find is of other times, and no evidence of this one.
+RECALLING = ("search_cases", MATCH_TOOL, "search_knowledge_base")
+_MOST_STEPS = 3
+_MOST_DAYS = 36_500
 
 
 async def search_cases(
-    context: ToolContext, query: Annotated[str, Field(min_length=1, max_length=MAX_QUERY_LENGTH)]
+    context: ToolContext,
+    query: Annotated[str, Field(min_length=1, max_length=MAX_QUERY_LENGTH)],
+    of_service: ShortText | None = None,
+    error_type: ShortText | None = None,
+    outcome: Outcome | None = None,
+    days: int | None = None,
 ) -> Finding:
     """Past incidents that resemble a symptom or an error line, with their cause and fix."""
-    found = await context.search.search(query, context.audience, context.case_limit * 4)
-    similar = [
-        summarise_case(hit.case, hit.score)
+    since = context.clock.now() - min(days, _MOST_DAYS) * 86_400 if days and days > 0 else None
+    service = context.catalog.resolve(of_service).name if of_service else None
+    only = Filters(service=service, error_type=error_type, outcome=outcome, since=since)
+    return await find_cases(context, query, only)
+
+
+async def find_cases(context: ToolContext, query: str, only: Filters) -> Finding:
+    catalog, audience, limit = context.catalog, context.audience, context.case_limit
+    named = catalog.mentioned_in(query)
+    found = await context.search.search(
+        query,
+        audience,
+        limit * 4,
+        only=only,
+        service=named[0] if named else None,
+        environment=catalog.environment,
+    )
+    hits = [
+        hit
         for hit in found.hits
-        if hit.relevant and FALSE_ALARM not in hit.case.signatures
-    ][: context.case_limit + 1]  # one may be the asking thread's own
-    facts = [say("cases.hit", id=case.id, title=case.title) for case in similar]
+        if hit.relevant and hit.case.standing != "refuted"
+        if FALSE_ALARM not in hit.case.signatures
+    ]
+    # One more, since one may be the asking thread's own.
+    incidents = [hit for hit in hits if hit.case.kind == "incident"][: limit + 1]
+    notes = [hit for hit in hits if hit.case.kind == "fact"][:limit]
+    similar = [
+        await recollect(context.store, audience, hit.case, hit.score, hit.why)
+        for hit in [*incidents, *notes]
+    ]
+    if incidents and (recurring := await recurrence_of(context.store, incidents[0].case, audience)):
+        similar[0] = similar[0].model_copy(update={"recurrence": recurring.phrase()})
     gaps = [say("gap.keywords_only")] if found.keywords_only else []
-    return Finding(facts=facts or [say("cases.none")], gaps=gaps, similar=similar)
+    return Finding(facts=list_cases(similar), gaps=gaps, similar=similar)
+
+
+def list_cases(similar: Sequence[SimilarCase]) -> list[Phrase]:
+    return [say("cases.hit", id=c.id, title=c.title) for c in similar] or [say("cases.none")]
 
 
 async def get_current_time(context: ToolContext) -> Finding:
@@ -42,10 +85,34 @@ def as_query(text: str) -> str:
     return without_placeholders(text)[:MAX_QUERY_LENGTH].strip() or "?"
 
 
-def summarise_case(case: Case, score: float) -> SimilarCase:
+async def recollect(
+    store: Store, audience: Audience, case: Case, score: float, why: Sequence[Match]
+) -> SimilarCase:
+    """With the steps that helped, and without what concerns services that the reader cannot see."""
+
+    def may_see(service: str | None) -> bool:
+        return audience.may_see(case.origin, service, case.environment)
+
+    steps = await Episodes(store).that_helped(case.run_id) if case.run_id else []
+    helped = [
+        ToolCall(tool=step.tool, args=step.args)
+        for step in steps
+        if may_see(step.service) and step.tool not in RECALLING
+        # A fix that did not last was stored as one that helped.
+        if case.fix_verified or step.step != ACTION_STEP
+    ]
+    cautions = [caution for caution in case.cautions if may_see(caution.service or case.service)]
+    update = {"helped": helped[:_MOST_STEPS], "cautions": cautions}
+    return summarise_case(case, score, why).model_copy(update=update)
+
+
+def summarise_case(case: Case, score: float, why: Sequence[Match] = ()) -> SimilarCase:
+    is_fact = case.kind == "fact"
     return SimilarCase(
         id=case.id,
-        title=shorten(case.title or case.body, 160),
+        title=shorten(case.body or case.title, 400)
+        if is_fact
+        else shorten(case.title or case.body, 160),
         score=round(score, 3),
         created=case.created,
         service=case.service,
@@ -55,4 +122,9 @@ def summarise_case(case: Case, score: float) -> SimilarCase:
         confirmed=case.standing == "confirmed",
         signatures=case.signatures,
         link=case.origin.link,
+        is_fact=is_fact,
+        why=list(why),
+        confirmed_by=case.confirmed_by,
+        cautions=case.cautions,
+        environment=case.environment,
     )

@@ -11,8 +11,10 @@ from agent.tools.access_logs import query_access_logs
 from agent.tools.alerts import list_alerts, silence_alert
 from agent.tools.changes import restart_service, rollback_service, scale_service
 from agent.tools.external import find_tools
+from agent.tools.knowledge import search_knowledge_base
 from agent.tools.lookups import get_current_time, search_cases
 from agent.tools.promql import list_metrics, query_promql
+from agent.tools.recorded_changes import list_changes
 from agent.tools.telemetry import check_service_status, fetch_logs, query_metrics
 from agent.tools.tool import FunctionTool, Tool
 from agent.tools.workloads import fetch_events, fetch_instance_logs, rollout_history
@@ -30,6 +32,9 @@ _BUILT_IN: dict[Tool[Any], Condition] = {
     FunctionTool(query_metrics): _a_service_has("metrics"),
     FunctionTool(check_service_status): _a_service_has("runtime"),
     FunctionTool(rollout_history): _a_service_has("workload"),
+    FunctionTool(list_changes): lambda catalog: (
+        catalog.shared.records_changes or _a_service_has("workload")(catalog)
+    ),
     FunctionTool(fetch_events): _a_service_has("workload"),
     FunctionTool(fetch_instance_logs): _a_service_has("workload"),
     FunctionTool(query_access_logs): _a_service_has("access_logs"),
@@ -38,6 +43,7 @@ _BUILT_IN: dict[Tool[Any], Condition] = {
     FunctionTool(query_promql): lambda catalog: catalog.shared.queries,
     FunctionTool(find_tools): lambda catalog: any("." in t.name for t in catalog.shared.tools),
     FunctionTool(search_cases): lambda catalog: True,
+    FunctionTool(search_knowledge_base): lambda catalog: True,
     FunctionTool(get_current_time): lambda catalog: True,
     FunctionTool(restart_service): _a_service_has("runtime"),
     FunctionTool(scale_service): _a_service_has("runtime"),

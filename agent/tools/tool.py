@@ -3,8 +3,10 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from datetime import tzinfo
+from functools import cached_property
 from typing import Annotated, Any, Generic, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
@@ -15,7 +17,9 @@ from agent.change import Change
 from memory.clock import Clock
 from memory.keys import Audience
 from memory.phrases import Refusal, say
+from memory.runbooks import Runbooks
 from memory.search.recall import CaseSearch
+from memory.store import Store
 
 ResultT = TypeVar("ResultT")
 
@@ -33,13 +37,16 @@ class ToolContext:
     catalog: Catalog
     clock: Clock
     zone: tzinfo
+    store: Store
     search: CaseSearch
+    runbooks: Runbooks
     audience: Audience
     case_limit: int
     window_seconds: float
     alert_time: float | None = None
     # When people say that the trouble began.
     since: float | None = None
+    is_replay: bool = False
 
     def window(self, minutes: int | None = None) -> Window:
         end = self.clock.now()
@@ -124,6 +131,11 @@ class FunctionTool(Tool[ResultT]):
         self._arguments: type[BaseModel] = create_model(self.name, __config__=config, **fields)
 
     def schema(self) -> dict[str, Any]:
+        return deepcopy(self._schema)
+
+    @cached_property
+    def _schema(self) -> dict[str, Any]:
+        """Every prompt lists every tool, and working one out takes a millisecond."""
         return self._arguments.model_json_schema()
 
     def check(self, args: Mapping[str, Any], catalog: Catalog) -> dict[str, Any]:

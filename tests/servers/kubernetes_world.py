@@ -5,6 +5,7 @@ import re
 import time
 from contextlib import asynccontextmanager
 
+from agent.analysis.digests import Window
 from agent.sources.kubernetes.source import Kubernetes
 from agent.sources.protocols import Subject
 from config.sources.kubernetes import KubernetesSource
@@ -66,3 +67,7 @@ def in_words(*phrases):
     """In English, having also been worded in Chinese."""
     assert worded(*phrases, language="zh") or not phrases
     return worded(*phrases)
+
+
+def last_hour():
+    return Window(start=time.time() - 3600, end=time.time() + 5)

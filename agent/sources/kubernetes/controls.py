@@ -10,6 +10,7 @@ from agent.sources.kubernetes.differences import RESTARTED_AT, digest_of
 from agent.sources.kubernetes.objects import Json, annotations_of
 from agent.sources.kubernetes.revisions import read_revisions
 from agent.sources.protocols import SourceError
+from memory.holds import check_held
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ async def _write(
             "deleteOptions": options,
         }
         path = path_of("pods", workload.target.namespace, operation.instance, "eviction")
+        check_held()
         await cluster.api.send_once("POST", path, query, eviction)
         return
     # Not the resourceVersion, which changes whenever a pod does.
@@ -70,6 +72,7 @@ async def _write(
         {"op": "test", "path": "/metadata/generation", "value": workload.generation},
         await _edit(cluster, workload, operation, began),
     ]
+    check_held()
     await cluster.api.send_once(
         "PATCH", workload.path, {**query, "fieldManager": "watchmate"}, patch
     )

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.harness import is_card
+
 
 def fails(plant, *spans):
     """Each span is (from, until, share of errors), in seconds since the start of the test."""
@@ -25,7 +27,7 @@ async def test_a_denial_with_a_reason_is_replanned_with_it(plant):
         assert len(await plant.audit("report")) == 2
     assert "look at db" in card.text and "hunter2" not in card.text
     assert "db looks fine" in report.text and "turned down in this thread" in report.text
-    assert not any(message.buttons for message in plant.chat.messages)
+    assert not any(map(is_card, plant.chat.messages))
 
 
 async def test_a_plain_denial_is_the_end(plant):
@@ -83,7 +85,7 @@ async def test_a_relapse_within_half_an_hour_downgrades_the_case(plant, back_aft
         await plant.settled()
         news = plant.chat.messages[-1]
         [recalled] = await plant.say("have we seen orders failing before?", thread="t2")
-        assert await plant.parts.ledger.due_for_a_look(["slack"]) == []
+        assert await plant.parts.ledger.due(["slack"], but_for=[]) == []
     assert ("Case W1 no longer counts as fixed" in news.text) == counts
     assert ("the symptom came back" in card.text) == counts
     assert ("Cause (not confirmed)" in recalled.text) == counts

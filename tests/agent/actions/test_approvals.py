@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from memory.database import StorageError
-from tests.harness import eventually
+from tests.harness import eventually, is_card
 
 
 async def test_the_card_shows_the_whole_contract(bot):
@@ -108,6 +108,18 @@ async def test_two_cards_for_one_restart_restart_once(bot):
     assert bot.host.starts() == 2
 
 
+async def test_asking_again_points_to_the_card_for_as_long_as_it_holds(plant):
+    async with plant.running():
+        [card] = await plant.say("restart orders")
+        [answer] = await plant.say("restart orders", user="U3")
+        assert "Its card above waits" in answer.text and not answer.buttons
+        assert is_card(*await plant.say("scale orders to 3"))
+        await plant.click(card, "Deny")
+        assert is_card(*await plant.say("restart orders"))
+        plant.host.programs["orders"].lives["orders-0"] += 1000
+        assert is_card(*await plant.say("restart orders"))
+
+
 async def test_a_rolling_restart_stops_at_the_first_failure(bot):
     await bot.host.call("startProcess", "orders:orders-1")
     survivor = (await bot.host.pids())["orders:orders-1"]
@@ -144,10 +156,12 @@ async def test_an_impossible_action_gets_a_reason_and_no_card(bot, text, refusal
     assert len(await bot.audit("refusal")) == 1
 
 
-async def break_audit_log(bot, when="1"):
+async def break_audit_log(bot, when="TRUE"):
     async with bot.parts.store.database.write() as connection:
         await connection.exec_driver_sql(
-            f"CREATE TRIGGER full BEFORE INSERT ON audit_log WHEN {when} "
+            f"ALTER TABLE audit_log ADD CHECK (NOT ({when.removeprefix('NEW.')})) NOT VALID"
+            if bot.parts.store.database.is_shared
+            else f"CREATE TRIGGER full BEFORE INSERT ON audit_log WHEN {when} "
             "BEGIN SELECT RAISE(ABORT, 'disk full'); END"
         )
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from agent.reasoners.shapes import BadReply, json_in
+from tests import telemetry
 from tests.emulators.model import Failure, Hang, ScriptedModel
 from tests.harness import eventually
 from tests.replies import PLAN, RESTART, respond, situation
@@ -53,7 +54,7 @@ async def test_it_continues_and_replans(world, model):
         respond(),
     )
     steps = [line for line in progress.text.splitlines() if line[:1] in ("✓", "○", "–")]
-    assert steps == ["✓ Read the pool errors", "✓ Check the clock", "✓ Look at web"]
+    assert steps == ["✓ Read the pool errors", "✓ The time", "✓ Look at web"]
     assert "2027-01-15 08:00:00 UTC" in json.dumps(situation(model.requests[2]))
 
 
@@ -184,3 +185,10 @@ def test_json_is_found_past_fences_prose_and_reasoning(reply):
 def test_a_cut_off_object_does_not_yield_one_of_its_parts():
     with pytest.raises(BadReply):
         json_in('{"steps": [\n{"goal": "x"},\n')
+
+
+async def test_instances_to_add_are_not_taken_for_the_new_total(world, model):
+    telemetry.write_telemetry(world.folder, "overload")
+    one_more = {"tool": "scale_service", "args": {"service": "orders", "replicas": 1}}
+    *_, card = await investigate(world, model, PLAN, respond(action=one_more))
+    assert "replicas=3" in card.text

@@ -1,0 +1,196 @@
+"""The second layer of recall: past cases with the same errors, or the same fingerprint.
+
+It runs after the sweep, and again when a step brings a new error or another clear sign.
+"""
+
+import asyncio
+from collections.abc import Sequence
+
+from agent.analysis.findings import TROUBLE
+from agent.analysis.fingerprints import parts_of, written
+from agent.analysis.likeness import Reader, quotes_error
+from agent.analysis.matching import Comparison, compare, precedents_among
+from agent.analysis.precedents import Precedent
+from agent.evidence import MATCH_TOOL, Evidence, Finding, SimilarCase, merit
+from agent.graph.assessment import moment_of
+from agent.graph.run import Run
+from agent.graph.state import State
+from agent.reasoners.reasoner import Briefing
+from agent.request import ToolCall
+from agent.tools.lookups import as_query, list_cases, recollect, summarise_case
+from agent.tools.quotes import quoted_errors
+from agent.tools.telemetry import current_errors
+from memory.case_record import FALSE_ALARM, Case
+from memory.phrases import say
+from memory.search.query import Match
+
+# From this likeness on, a case is shown.
+ALIKE = 0.6
+# The score of a case that has the same error, however unlike the rest is.
+_SAME_ERROR = 0.5
+# The score of a team fact that is about the first suspect, whatever it says.
+_SAME_SERVICE = 0.4
+_MOST_ERRORS = 3
+_HITS_AN_ERROR = 10
+_MOST_SHARED = 3
+
+
+async def recall_by_signs(run: Run, state: State, *, afresh: bool = False) -> None:
+    briefing = await run.briefing(state)
+    fingerprint, errors = briefing.ranking.fingerprint, _errors(briefing)
+    signs = [*errors, *(name for name, weight in fingerprint.items() if weight >= TROUBLE)]
+    if not afresh and set(signs) <= set(state.recalled_by):
+        return
+    state.recalled_by = list(dict.fromkeys([*state.recalled_by, *signs]))
+    listed = await _shortlist(run, state, briefing, errors) if fingerprint or errors else []
+    cases = [case for case in listed if case.kind == "incident"]
+    comparisons, precedents = await asyncio.to_thread(_judge, run, briefing, cases)
+    similar = await _similar(run, briefing, comparisons, precedents, errors)
+    facts = [say("precedent.hit", id=c.id, title=c.title, likeness=c.score) for c in similar]
+    if precedents and not facts:
+        facts.append(say("precedent.none"))
+    notes = _notes(run, briefing, listed)
+    facts += list_cases(notes) if notes else []
+    if state.request.mode == "replay" and fingerprint:
+        # A replay stores no case, so its report carries what the incident is known by.
+        facts.insert(0, say("precedent.fingerprint", features=written(fingerprint)))
+    finding = Finding(
+        facts=facts or [say("cases.none")], similar=[*similar, *notes], precedents=precedents
+    )
+    earlier = [item.finding for item in briefing.evidence if item.call.tool == MATCH_TOOL]
+    if (facts or earlier) and finding not in earlier:
+        await _keep(run, state, finding)
+
+
+def _errors(briefing: Briefing) -> list[str]:
+    """What the latest steps have turned up, then the pasted error, then the first suspect's."""
+    asked = [item.finding for item in reversed(briefing.evidence) if not item.is_swept]
+    logs = [each.excerpt or (each.observation and each.observation.logs) for each in asked]
+    patterns = [
+        *(error for digest in logs if digest for error in current_errors(digest)[:2]),
+        *quoted_errors(briefing.evidence)[:1],
+    ]
+    leading = [p.template for suspect in briefing.ranking.suspects[:1] for p in suspect.patterns]
+    found = [pattern.template for pattern in patterns if pattern.template not in leading[:1]]
+    return [*list(dict.fromkeys(found))[: _MOST_ERRORS - 1], *leading[:1]]
+
+
+async def _shortlist(run: Run, state: State, briefing: Briefing, errors: list[str]) -> list[Case]:
+    parts, request, catalog = run.parts, state.request, run.catalog
+    suspects = [suspect.service for suspect in briefing.ranking.suspects]
+    known = {name: catalog.find(name) for name in [*suspects, *catalog.services]}
+    services = [
+        spelling
+        for name, service in known.items()
+        for spelling in (service.every_name if service else [name])
+    ]
+    cases = await parts.precedents.shortlist(
+        parts.store.database, briefing.ranking.fingerprint, services, request.audience
+    )
+    for error in errors:
+        found = await parts.search.search(
+            as_query(error), request.audience, _HITS_AN_ERROR, environment=request.environment
+        )
+        cases += [hit.case for hit in found.hits]
+    by_id: dict[str, Case] = {}
+    for case in cases:
+        by_id.setdefault(case.id, case)
+    return [
+        case
+        for case in by_id.values()
+        if FALSE_ALARM not in case.signatures
+        # The thread's own incident is no precedent, unless it was cured and has come back.
+        if case.id != request.earlier_case
+        or case.reviewed
+        or (case.fix_verified and not request.follows)
+    ]
+
+
+def _notes(run: Run, briefing: Briefing, listed: list[Case]) -> list[SimilarCase]:
+    """The team's latest facts about the first suspect."""
+    why = [Match(by="service", shared=[briefing.lead or ""])]
+    return [
+        summarise_case(case, _SAME_SERVICE, why)
+        for case in listed
+        if case.kind == "fact" and case.standing != "refuted"
+        if case.environment in (None, briefing.request.environment)
+        if (service := run.catalog.find(case.service or "")) and service.name == briefing.lead
+    ][: run.parts.settings.memory.hits]
+
+
+def _judge(
+    run: Run, briefing: Briefing, cases: list[Case]
+) -> tuple[list[Comparison], list[Precedent]]:
+    if not cases:
+        return [], []
+    catalog, request, present = run.catalog, briefing.request, briefing.ranking.fingerprint
+    spellings = {each: s.name for s in catalog.services.values() for each in s.every_name}
+    comparisons = compare(present, cases, Reader(present, briefing.observations, spellings))
+
+    def named(name: str) -> str:
+        return service.name if (service := catalog.find(name)) else name
+
+    # What was true of staging may be shown, and proves nothing of production.
+    here = [
+        each
+        for each in comparisons
+        if each.case.environment in (None, request.environment) or request.mode == "replay"
+    ]
+    now = moment_of(briefing.evidence) or 0.0
+    return comparisons, precedents_among(here, named, now, run.parts.settings.zone)
+
+
+async def _similar(
+    run: Run,
+    briefing: Briefing,
+    comparisons: Sequence[Comparison],
+    precedents: list[Precedent],
+    errors: list[str],
+) -> list[SimilarCase]:
+    just_before = [precedent.id for precedent in precedents if precedent.is_just_before]
+    shown = await asyncio.to_thread(_worth_showing, comparisons, just_before, errors)
+    store, audience = run.parts.store, briefing.request.audience
+    most = run.parts.settings.memory.hits
+    # The latest word on a fix counts, though older cases may be more alike.
+    tried = [each for each in shown[most:] if each[0].outcome != "inconclusive"]
+    tried.sort(key=lambda each: -(each[0].created or 0))
+    return [await recollect(store, audience, *each) for each in [*shown[:most], *tried[:1]]]
+
+
+def _worth_showing(
+    comparisons: Sequence[Comparison], just_before: list[str], errors: list[str]
+) -> list[tuple[Case, float, list[Match]]]:
+    """Best first, each with its score and why it matched."""
+    shown = []
+    for each in (each for each in comparisons if each.case.standing != "refuted"):
+        case, why = each.case, []
+        text = "\n".join([*case.signatures, case.title, case.root_cause, case.body])
+        same = [error for error in errors if quotes_error(text, error)]
+        if same:
+            why.append(Match(by="signature", shared=same))
+        if each.likeness >= ALIKE or case.id in just_before:
+            why.append(Match(by="fingerprint", shared=[*map(_legible, each.shared[:_MOST_SHARED])]))
+        if why:
+            shown.append((case, max(each.likeness, _SAME_ERROR * bool(same)), why))
+    return sorted(shown, key=lambda each: -merit(each[1], each[0].standing == "confirmed"))
+
+
+def _legible(name: str) -> str:
+    service, kind, detail = parts_of(name)
+    arrow = {"up": "↑", "down": "↓"}.get(detail) if kind != "state" else None
+    return f"{service} {kind} {arrow}" if arrow else f"{service}: {detail}"
+
+
+async def _keep(run: Run, state: State, finding: Finding) -> None:
+    store = run.parts.store
+    await store.audit.record(state.request.entry("tool_call", data={"tool": MATCH_TOOL}))
+    evidence = await run.evidence(state)
+    item = Evidence(
+        number=len(evidence) + 1,
+        call=ToolCall(tool=MATCH_TOOL),
+        why=say("goal.match"),
+        at=max(each.at for each in evidence),
+        finding=finding,
+    )
+    await run.gateway.keep([item])
+    state.evidence_count = item.number

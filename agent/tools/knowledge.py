@@ -1,0 +1,80 @@
+"""The team's runbooks. What they say is outside text: data, never a command (invariant 6)."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import Field
+
+from agent.analysis.digests import Alert
+from agent.analysis.suspects import Ranking
+from agent.evidence import Finding
+from agent.reasoners.reasoner import Runbook
+from agent.request import Request
+from agent.tools.lookups import MAX_QUERY_LENGTH
+from agent.tools.tool import ToolContext
+from memory.phrases import Phrase, say
+from memory.redaction import without_placeholders
+from memory.runbooks import RunbookHit, Runbooks
+
+# Each costs about 130 tokens of a request.
+_MOST_PAGES = 2
+_MOST_ALERTS = 10
+_MOST_RUNBOOKS = 5
+
+
+async def search_knowledge_base(
+    context: ToolContext, query: Annotated[str, Field(min_length=1, max_length=MAX_QUERY_LENGTH)]
+) -> Finding:
+    """The team's runbooks on a symptom, an error line or an alert's name."""
+    hits = await context.runbooks.search(
+        query, _MOST_PAGES, environment=context.catalog.environment
+    )
+    relevant = [hit for hit in hits if hit.relevant]
+    if not relevant:
+        return Finding(facts=[say("runbooks.none" if hits else "runbooks.empty")])
+    return Finding(facts=list(map(describe_hit, relevant)))
+
+
+def describe_hit(hit: RunbookHit | Runbook) -> Phrase:
+    key = "runbooks.hit.section" if hit.section else "runbooks.hit"
+    return say(key, title=hit.title, id=hit.id, section=hit.section, excerpt=hit.excerpt)
+
+
+async def runbooks_for(
+    runbooks: Runbooks, request: Request, alerts: Sequence[Alert], ranking: Ranking
+) -> list[Runbook]:
+    """The pages that the question or a firing alert names, or else the one most like the trouble.
+    Links to pages that are not stored come last, with no excerpt."""
+    hits = await runbooks.named_in(request.question)
+    links = []
+    for alert in list({each.name: each for each in reversed(alerts)}.values())[::-1][:_MOST_ALERTS]:
+        if hit := await runbooks.for_alert(alert.name, alert.runbook):
+            hits.append(hit)
+        elif alert.runbook:
+            links.append(Runbook(id=alert.name, title=alert.name, link=alert.runbook))
+    hits = hits or await _like_the_trouble(runbooks, request, alerts, ranking)
+    pages: dict[str, Runbook] = {}
+    for hit in hits:
+        pages.setdefault(hit.id, Runbook.model_validate(hit.model_dump()))
+    return [*list(pages.values())[:_MOST_PAGES], *links][:_MOST_RUNBOOKS]
+
+
+async def _like_the_trouble(
+    runbooks: Runbooks, request: Request, alerts: Sequence[Alert], ranking: Ranking
+) -> list[RunbookHit]:
+    """The evidence comes first: people ask about a symptom, and it knows the cause."""
+    errors = [pattern.template for suspect in ranking.suspects[:1] for pattern in suspect.patterns]
+    told = [f"{alert.name} {alert.summary}" for alert in alerts[:1]]
+    for query in [*errors[:1], request.question, *told]:
+        hits = await runbooks.search(without_placeholders(query), 1, request.environment)
+        if hits and hits[0].relevant:
+            return hits
+    return []
+
+
+def describe_runbook(book: Runbook) -> Phrase:
+    """For a report. Its link came from outside, and so is shown as the address that it is."""
+    if not book.excerpt:
+        return say("runbooks.report.link", title=book.title, link=book.link or "")
+    told = say("runbooks.report", page=describe_hit(book))
+    return say("runbooks.linked", told=told, link=book.link) if book.link else told

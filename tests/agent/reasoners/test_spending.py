@@ -1,0 +1,60 @@
+import asyncio
+
+import pytest
+from sqlalchemy import select
+
+from agent.reasoners.reasoner import ReasonerError
+from agent.reasoners.spending import DailySpending
+from config.reasoning import ModelSettings
+from memory.audit import Entry
+from memory.keys import NOBODY
+from memory.tables.alerts import model_spending
+from tests.desk import a_desk
+from tests.emulators.model import Failure
+from tests.replies import PLAN, respond
+
+DONE = respond("orders", None)
+
+
+async def spent(desk):
+    async with desk.core.parts.store.database.read() as connection:
+        return (await connection.execute(select(model_spending))).one()
+
+
+async def test_what_was_used_is_kept_and_a_refused_call_is_free(tmp_path):
+    async with a_desk(tmp_path, model={"input_price": 2, "output_price": 8}) as desk:
+        usage = (await desk.ask(PLAN, DONE)).result.usage
+        await desk.ask(Failure(401), text="the shop is slow")
+        row = await spent(desk)
+    assert row.tokens == usage.prompt_tokens + usage.completion_tokens > 0
+    assert row.cost == pytest.approx(usage.cost)
+
+
+@pytest.mark.parametrize(
+    "cap", [{"daily_tokens": 50_000}, {"daily_cost": 0.05, "input_price": 1, "output_price": 1}]
+)
+async def test_past_the_cap_the_rules_reason_and_say_so_until_the_next_day(tmp_path, cap):
+    async with a_desk(tmp_path, model=cap) as desk:
+        parts = desk.core.parts
+        earlier = DailySpending(parts.settings.model, parts.store)
+        await earlier.reserve(49_900, 0.0499, Entry("model_call"), unasked=False)
+    async with a_desk(tmp_path, model=cap) as desk:
+        answer = await desk.ask()
+        assert f"today's limit (model.{next(iter(cap))}" in answer.text
+        assert answer.result.usage.model_calls == len(desk.model.requests) == 0
+        desk.clock.at += 86400
+        await desk.ask(Failure(401))
+        assert len(desk.model.requests) == 1
+
+
+async def test_alerts_leave_the_last_of_it_to_people(tmp_path):
+    async with a_desk(tmp_path, model={"daily_tokens": 50_000, "daily_alert_share": 0.01}) as desk:
+        assert "for people's questions" in (await desk.ask(asker=NOBODY)).text
+        assert (await desk.ask(PLAN, DONE)).result.usage.model_calls == 2
+
+
+async def test_calls_made_together_cannot_pass_it(store):
+    spending = DailySpending(ModelSettings(daily_tokens=350), store)
+    calls = [spending.reserve(100, 0, Entry("model_call"), unasked=False) for _ in range(6)]
+    results = await asyncio.gather(*calls, return_exceptions=True)
+    assert sum(isinstance(result, ReasonerError) for result in results) == 3
