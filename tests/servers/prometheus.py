@@ -154,12 +154,13 @@ class AlertmanagerServer:
 
 
 @contextmanager
-def alertmanager(folder, inhibit_rules=()):
+def alertmanager(folder, inhibit_rules=(), receiver=None):
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
+    receiver = receiver or {"name": "nobody"}
     config = {
-        "route": {"receiver": "nobody"},
-        "receivers": [{"name": "nobody"}],
+        "route": {"receiver": receiver["name"], "group_wait": "1s", "group_interval": "1s"},
+        "receivers": [receiver],
         "inhibit_rules": list(inhibit_rules),
     }
     (folder / "alertmanager.yml").write_text(yaml.safe_dump(config))

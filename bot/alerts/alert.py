@@ -1,0 +1,71 @@
+"""One notification of one alert, whoever sent it."""
+
+import hashlib
+import json
+
+from memory.keys import Record, Thread
+from memory.phrases import shorten
+from memory.redaction import Redactor
+
+MOST_LABELS = 30
+_LONGEST_LABEL = 120
+_LONGEST_SUMMARY = 300
+
+
+class Incoming(Record):
+    fingerprint: str
+    name: str
+    firing: bool
+    # When it began or, once resolved, when it ended.
+    at: float
+    summary: str = ""
+    labels: dict[str, str] = {}
+    # The sender's group, and how many of its alerts the sender left out.
+    group: str = ""
+    left_out: int = 0
+    # For another bot's message: the thread that it heads, and all that it says.
+    thread: Thread | None = None
+    text: str = ""
+    # What routing adds. It has no channel if none may show it.
+    channel: str | None = None
+    environment: str = ""
+    is_known: bool = True
+    service: str | None = None
+
+    @property
+    def severity(self) -> str:
+        return self.labels.get("severity", "")
+
+    @property
+    def ties(self) -> set[str]:
+        """What it may share with other alerts, beside a service."""
+        host = self.labels.get("node") or self.labels.get("instance")
+        named = {"name": self.name, "group": self.group, "host": host}
+        return {f"{kind}:{value}" for kind, value in named.items() if value}
+
+
+def fingerprint_of(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def redacted(alerts: list[Incoming], redactor: Redactor) -> list[Incoming]:
+    """Cut short only afterwards. A group repeats most of its text, which is cleared once."""
+    cleared: dict[tuple[str, str, int], tuple[str, str]] = {}
+
+    def clear(name: str, value: str, length: int = _LONGEST_LABEL) -> tuple[str, str]:
+        if (name, value, length) not in cleared:
+            [(key, text)] = redactor.redact_json({name: value}).items()
+            cleared[name, value, length] = shorten(key, _LONGEST_LABEL), shorten(text, length)
+        return cleared[name, value, length]
+
+    def clear_all(alert: Incoming) -> dict[str, object]:
+        labels = sorted(alert.labels.items(), key=lambda label: label[0] != "severity")
+        return {
+            "name": clear("alert", alert.name)[1],
+            "summary": clear("summary", alert.summary, _LONGEST_SUMMARY)[1],
+            "labels": dict(clear(*label) for label in labels[:MOST_LABELS]),
+            "environment": clear("environment", alert.environment)[1],
+            "service": alert.service and clear("service", alert.service)[1],
+        }
+
+    return [alert.model_copy(update=clear_all(alert)) for alert in alerts]

@@ -1,0 +1,203 @@
+"""Decides which problem an alert belongs to. It touches no database and no chat."""
+
+import uuid
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from agent.analysis.call_graph import CallGraph
+from agent.catalog import Catalog, Environments
+from bot.alerts.alert import Incoming
+from bot.alerts.problem import Problem, Tally
+from config.alerts import AlertSettings
+
+Outcome = Literal["opened", "joined", "repeated", "resolved", "skipped", "unrouted"]
+
+HOUR = 3600
+# An alert name, a group or a host that has opened so many threads is one widespread trouble.
+WIDESPREAD = 3
+_MOST_TALLIES = 100
+_LABELS_QUOTED = 12
+
+
+@dataclass
+class Member:
+    problem_id: str
+    fingerprint: str
+    tally: int
+    firing: bool
+    since: float
+
+
+@dataclass
+class Grouping:
+    settings: AlertSettings
+    environments: Environments
+    now: float
+    # Those that can still take alerts, oldest first.
+    problems: list[Problem]
+    # By problem and fingerprint.
+    members: dict[tuple[str, str], Member]
+    # By channel, within the last hour.
+    threads_opened: Counter[str]
+    changed: set[tuple[str, str]] = field(default_factory=set)
+    _reached: dict[tuple[str, str], set[str]] = field(default_factory=dict)
+
+    def deepest_first(self, alerts: list[Incoming]) -> list[Incoming]:
+        """So that of alerts that come together, a cause opens the thread and its victims join."""
+        # By fingerprint, so that a resolution never overtakes what it resolves.
+        depth = {a.fingerprint: len(self._below(a.environment, a.service or "")) for a in alerts}
+        return sorted(alerts, key=lambda alert: depth[alert.fingerprint])
+
+    def file(self, alert: Incoming) -> tuple[Outcome, Problem | None]:
+        place = alert.channel, alert.environment
+        nearby = [p for p in reversed(self.problems) if (p.channel, p.environment) == place]
+        # Two senders may use one id, and a resolution may lack the labels that routed its alert.
+        for problem in nearby if alert.firing else [*nearby, *reversed(self.problems)]:
+            if member := self.members.get((problem.id, alert.fingerprint)):
+                if not (problem.is_overflow and alert.firing and self._has_room(problem.channel)):
+                    return self._update(problem, member, alert), problem
+                # It was skipped, and can have a thread now.
+                self._remove(problem, member)
+        if not alert.firing:
+            return "resolved", None
+        if alert.channel is None:
+            return "unrouted", None
+        outcome: Outcome = "joined"
+        home = self._related(alert, [problem for problem in nearby if not problem.is_overflow])
+        if home is None:
+            has_room = self._has_room(alert.channel)
+            outcome = "opened" if has_room else "skipped"
+            home = self._open(alert) if has_room else self._overflow(alert, nearby)
+        self._add(home, alert)
+        return outcome, home
+
+    def _has_room(self, channel: str) -> bool:
+        return self.threads_opened[channel] < self.settings.max_threads_per_hour
+
+    def _remove(self, problem: Problem, member: Member) -> None:
+        self._set_firing(problem, member, False)
+        problem.tallies[member.tally].total -= 1
+        del self.members[problem.id, member.fingerprint]
+
+    def _update(self, problem: Problem, member: Member, alert: Incoming) -> Outcome:
+        problem.heard_at = self.now
+        # Retries overtake each other. Alertmanager may truly fire again with its old start.
+        is_old_news = alert.at < member.since and (not alert.firing or bool(alert.thread))
+        if is_old_news or alert.firing == member.firing:
+            return "repeated"
+        member.since = alert.at
+        self._set_firing(problem, member, alert.firing)
+        return "repeated" if alert.firing else "resolved"
+
+    def _related(self, alert: Incoming, nearby: list[Problem]) -> Problem | None:
+        window = self.now - self.settings.join_minutes * 60
+        fresh = [p for p in nearby if p.state == "firing" and p.grown_at >= window]
+        tied = [p for p in fresh if alert.ties.intersection(p.ties)]
+        service = alert.service
+
+        def first(problems: list[Problem], fits: Callable[[Problem], bool]) -> Problem | None:
+            return next(filter(fits, problems), None)
+
+        if service is None:
+            return first(tied, lambda p: p.lead is None) or _widespread(alert, tied)
+        return (
+            # A replaced pod has a new fingerprint, and the same old trouble.
+            first(nearby, lambda p: _tally_of(p, alert) is not None)
+            or first(fresh, lambda p: service == p.lead)
+            or first(fresh, lambda p: self._calls(alert, service, p.lead))
+            or first(fresh, lambda p: self._calls(alert, p.lead, service))
+            or first(fresh, lambda p: service in p.services)
+            or _widespread(alert, tied)
+        )
+
+    def _calls(self, alert: Incoming, caller: str | None, callee: str | None) -> bool:
+        """Only the lead is compared, or a gateway's alert would tie all troubles together."""
+        return caller is not None and callee in self._below(alert.environment, caller)
+
+    def _below(self, environment: str, service: str) -> set[str]:
+        if (environment, service) not in self._reached:
+            self._reached[environment, service] = callees_of(
+                self.environments[environment], service
+            )
+        return self._reached[environment, service]
+
+    def _overflow(self, alert: Incoming, nearby: list[Problem]) -> Problem:
+        recent = (p for p in nearby if p.is_overflow and p.opened_at > self.now - HOUR)
+        return next(recent, None) or self._open(alert, is_overflow=True)
+
+    def _open(self, alert: Incoming, *, is_overflow: bool = False) -> Problem:
+        assert alert.channel is not None
+        problem = Problem(
+            id=uuid.uuid4().hex[:12],
+            channel=alert.channel,
+            environment=alert.environment,
+            is_overflow=is_overflow,
+            is_known=alert.is_known,
+            lead=alert.service,
+            ties=sorted(alert.ties),
+            thread=None if is_overflow else alert.thread,
+            since=alert.at,
+            opened_at=self.now,
+            grown_at=self.now,
+            heard_at=self.now,
+            turned_at=self.now,
+        )
+        self.problems.append(problem)
+        self.threads_opened[alert.channel] += not is_overflow
+        return problem
+
+    def _add(self, problem: Problem, alert: Incoming) -> None:
+        place = _tally_of(problem, alert)
+        if place is None:
+            if len(problem.tallies) < _MOST_TALLIES:
+                problem.tallies.append(_new_tally(alert))
+            elif problem.tallies[-1].name:
+                problem.tallies.append(Tally(name=""))
+            place = len(problem.tallies) - 1
+        problem.tallies[place].total += 1
+        problem.grown_at = problem.heard_at = self.now
+        problem.since = min(problem.since, alert.at)
+        problem.left_out = max(problem.left_out, alert.left_out)
+        if self._calls(alert, problem.lead, alert.service) and not self._calls(
+            alert, alert.service, problem.lead
+        ):
+            problem.lead = alert.service
+        member = Member(problem.id, alert.fingerprint, place, firing=False, since=alert.at)
+        self.members[problem.id, alert.fingerprint] = member
+        self._set_firing(problem, member, True)
+
+    def _set_firing(self, problem: Problem, member: Member, firing: bool) -> None:
+        problem.tallies[member.tally].firing += firing - member.firing
+        member.firing, problem.is_stale = firing, True
+        self.changed.add((problem.id, member.fingerprint))
+
+
+def _widespread(alert: Incoming, tied: list[Problem]) -> Problem | None:
+    for tie in sorted(alert.ties):
+        if len(sharing := [p for p in tied if tie in p.ties]) >= WIDESPREAD:
+            return sharing[0]
+    return None
+
+
+def _tally_of(problem: Problem, alert: Incoming) -> int | None:
+    kind = alert.name, alert.service
+    return next((n for n, t in enumerate(problem.tallies) if (t.name, t.service) == kind), None)
+
+
+def _new_tally(alert: Incoming) -> Tally:
+    labels = [f"{name}={value}" for name, value in alert.labels.items()][:_LABELS_QUOTED]
+    title = ": ".join(filter(None, (alert.name, alert.summary)))
+    return Tally(
+        name=alert.name,
+        service=alert.service,
+        severity=alert.severity,
+        summary=alert.summary,
+        text=alert.text or "\n".join([title, " ".join(labels)]).strip(),
+    )
+
+
+def callees_of(catalog: Catalog, service: str) -> set[str]:
+    """Direct and indirect."""
+    return set(CallGraph(catalog.calls).downstream(service, through=lambda _: True))

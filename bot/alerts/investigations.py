@@ -1,0 +1,100 @@
+"""The runs in a problem's thread, and their cases."""
+
+from sqlalchemy import Select, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from agent.catalog import Environments
+from agent.graph.run import Parts
+from agent.request import Guidance, Request
+from bot.alerts.grouping import callees_of
+from bot.alerts.problem import Problem
+from bot.alerts.routing import Router
+from bot.alerts.summary import quotes_of
+from bot.chat.adapter import Mention
+from bot.conversation.inbox import Inbox
+from bot.conversation.tasks import Task
+from bot.conversation.views.progress import Progress
+from memory.keys import NOBODY, Origin, Thread
+from memory.tables.cases import cases
+from memory.tables.conversation import inbox
+
+
+class Investigations:
+    def __init__(
+        self, parts: Parts, environments: Environments, router: Router, queue: Inbox
+    ) -> None:
+        self._parts = parts
+        self._environments = environments
+        self._router = router
+        self._inbox = queue
+
+    async def start(
+        self, connection: AsyncConnection, problem: Problem, thread: Thread, origin: Origin
+    ) -> None:
+        """It bypasses triage, so nothing that an alert says is ever read as a command."""
+        problem.looked_at = problem.lead
+        if problem.looks and await self._is_explained(connection, problem):
+            return
+        problem.looks += 1
+        earlier = list(await connection.scalars(_runs_in(problem).order_by(inbox.c.id)))
+        quotes, channel = quotes_of(problem), thread.channel_handle
+        mention = Mention(
+            thread=thread,
+            message_id=f"alerts-{problem.id}-{problem.looks}",
+            sender=NOBODY,
+            text="",
+            thread_link=origin.link,
+            attached=quotes[-1].text,
+        )
+        run_id = await self._inbox.add(connection, mention, "queued", by_the_bot=True)
+        if run_id is None:
+            return
+        known = self._environments[problem.environment].services
+        request = Request(
+            run_id=run_id,
+            text="",
+            asker=NOBODY,
+            thread=thread,
+            origin=origin,
+            language=self._router.language_of(channel),
+            environment=problem.environment,
+            services=self._router.settings_of(channel).services,
+            hidden=self._parts.settings.closed_to(channel),
+            guidance=Guidance(focus=[lead] if (lead := problem.lead or "") in known else []),
+            quotes=quotes,
+            earlier_runs=earlier,
+        )
+        task = Task(kind="investigate", request=request, unasked=True)
+        await self._inbox.set_task(connection, run_id, task)
+        opening = Progress.opening(request)
+        await self._parts.outbox.put(connection, f"progress:{run_id}", request.address, opening)
+
+    async def close_cases(self, problem: Problem) -> None:
+        async with self._parts.store.database.read() as connection:
+            found = list(await connection.scalars(_of_cases(problem, "id")))
+        for case_id in found:
+            await self._parts.cases.close(case_id)
+
+    async def _is_explained(self, connection: AsyncConnection, problem: Problem) -> bool:
+        """Whether the thread has already blamed the lead, or something that the lead calls."""
+        lead = problem.lead or ""
+        reach = {lead, *callees_of(self._environments[problem.environment], lead)}
+        blamed = _of_cases(problem, "service").where(cases.c.root_cause != "")
+        return not reach.isdisjoint(await connection.scalars(blamed))
+
+
+async def is_running(connection: AsyncConnection, problem: Problem) -> bool:
+    """A run that waits on a card has finished investigating."""
+    running = _runs_in(problem).where(inbox.c.state == "queued").limit(1)
+    return await connection.scalar(running) is not None
+
+
+def _runs_in(problem: Problem) -> Select[str]:
+    return select(inbox.c.run_id).where(inbox.c.thread_key == str(problem.thread))
+
+
+def _of_cases(problem: Problem, column: str) -> Select[str]:
+    """People's follow-ups in the thread have cases too. One on another environment is its own."""
+    return select(cases.c[column]).where(
+        cases.c.run_id.in_(_runs_in(problem)), cases.c.environment == problem.environment
+    )

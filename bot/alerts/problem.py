@@ -1,0 +1,145 @@
+"""Alerts that belong together, and the one thread that shows them."""
+
+import math
+from typing import Any, Literal
+
+from pydantic import BaseModel
+from sqlalchemy import ColumnElement, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from config.alerts import AlertSettings
+from memory.keys import Thread
+from memory.tables.alerts import alert_problems
+
+State = Literal["firing", "resolved", "expired"]
+
+# Slack allows a whole workspace about 50 edits a minute.
+REFRESH_SECONDS = 20
+MOST_LOOKS = 2
+
+
+class Tally(BaseModel):
+    """The alerts of one name on one service. The first of them speaks for all."""
+
+    name: str
+    service: str | None = None
+    severity: str = ""
+    summary: str = ""
+    text: str = ""
+    firing: int = 0
+    total: int = 0
+
+
+class Problem(BaseModel):
+    id: str
+    channel: str
+    environment: str
+    # The list of what the cap on new threads kept out, which is not investigated.
+    is_overflow: bool = False
+    # Its environment is one that is configured.
+    is_known: bool = True
+    state: State = "firing"
+    tallies: list[Tally] = []
+    # Its service that lies deepest in the call graph.
+    lead: str | None = None
+    # Those of the alert that opened it.
+    ties: list[str] = []
+    left_out: int = 0
+    since: float
+    opened_at: float
+    # When a new alert last joined, when any was last heard of, and when `state` last changed.
+    grown_at: float
+    heard_at: float
+    turned_at: float
+    # How often `state` has changed.
+    turns: int = 0
+
+    # The rest is what has been done about it.
+    thread: Thread | None = None
+    # The channel that shows it because its own cannot.
+    moved_to: str | None = None
+    shown_at: float | None = None
+    is_stale: bool = True
+    turns_told: int = 0
+    # How many investigations it has had, and the lead that they account for.
+    looks: int = 0
+    looked_at: str | None = None
+    has_open_cases: bool = False
+    is_done: bool = False
+
+    @property
+    def services(self) -> set[str]:
+        return {tally.service for tally in self.tallies if tally.service}
+
+    @property
+    def slot(self) -> str:
+        """Of its summary, in the outbox."""
+        return f"alerts:{self.id}:moved" if self.moved_to else f"alerts:{self.id}"
+
+    @property
+    def shown_in(self) -> str:
+        return self.moved_to or self.channel
+
+    @property
+    def awaits_thread(self) -> bool:
+        """Its summary is on its way, and will head the thread."""
+        return self.thread is None and self.shown_at is not None
+
+    @property
+    def wants_look(self) -> bool:
+        """At first; and once more if a service further down turns out to have alerts too."""
+        if self.is_overflow or not self.is_known or self.looks >= MOST_LOOKS:
+            return False
+        return not self.looks or (self.state == "firing" and self.lead != self.looked_at)
+
+    @property
+    def wants_closing(self) -> bool:
+        return self.state == "resolved" and self.has_open_cases
+
+    @property
+    def show_at(self) -> float:
+        """When its summary is next to be brought up to date."""
+        if self.shown_at is None or self.turns != self.turns_told:
+            return 0
+        return self.shown_at + REFRESH_SECONDS if self.is_stale else math.inf
+
+    def due_at(self, settings: AlertSettings) -> float | None:
+        if self.is_done:
+            return None
+        if self.awaits_thread or self.wants_look or self.wants_closing:
+            return 0
+        return min(self.show_at, self.ends_at(settings))
+
+    def turn(self, state: State, now: float) -> None:
+        if state != self.state:
+            self.state, self.turned_at, self.is_stale = state, now, True
+            self.turns += 1
+
+    def ends_at(self, settings: AlertSettings) -> float:
+        """From then on, its alerts open a new thread."""
+        if self.state == "firing":
+            quiet = self.heard_at + settings.quiet_hours * 3600
+        else:
+            quiet = self.turned_at + settings.reopen_minutes * 60 * (self.state == "resolved")
+        return min(quiet, self.opened_at + settings.max_open_hours * 3600)
+
+
+async def load_problems(connection: AsyncConnection, *where: ColumnElement[bool]) -> list[Problem]:
+    """Oldest first."""
+    query = select(alert_problems.c.body).where(*where)
+    bodies = await connection.scalars(query.order_by(alert_problems.c.opened_at))
+    return [Problem.model_validate(body) for body in bodies]
+
+
+async def save_problem(
+    connection: AsyncConnection, problem: Problem, settings: AlertSettings
+) -> None:
+    due_at = problem.due_at(settings)
+    values: dict[str, Any] = {"body": problem.model_dump(mode="json"), "due_at": due_at}
+    updated = await connection.execute(
+        alert_problems.update().where(alert_problems.c.id == problem.id).values(values)
+    )
+    if not updated.rowcount:
+        values |= problem.model_dump(include={"id", "channel", "opened_at"})
+        platform = problem.channel.partition(":")[0]
+        await connection.execute(alert_problems.insert().values(**values, platform=platform))

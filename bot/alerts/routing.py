@@ -1,0 +1,122 @@
+"""Which environment and service an alert is about, and which channel may show it."""
+
+from collections.abc import Collection, Iterator
+from fnmatch import fnmatchcase
+
+from agent.analysis.digests import Alert
+from agent.catalog import Catalog, Environments
+from agent.sources.alertmanager import ALWAYS_FIRING
+from agent.tools.alerts import service_of
+from bot.alerts.alert import Incoming
+from bot.conversation.understanding.which_environment import words_for
+from config.alerts import AlertRoute
+from config.errors import ConfigError
+from config.settings import ChannelSettings, Settings
+from memory.keys import Language
+
+# These name a service even when it is not one that is known.
+_PLAIN_SERVICE_LABELS = ("deployment", "statefulset", "service", "app")
+
+
+class Router:
+    def __init__(self, settings: Settings, environments: Environments) -> None:
+        self._settings = settings
+        self._environments = environments
+
+    def route(self, alert: Incoming) -> Incoming | None:
+        """By the first route that fits and whose channel may see it. None if it is ignored."""
+        if alert.name in ALWAYS_FIRING:
+            return None
+        for route in self._routes_for({**alert.labels, "alertname": alert.name}):
+            if route.channel is None:
+                # A resolution may come at a lower severity than what it resolves.
+                return None if alert.firing else alert
+            environment = route.environment or self._environment_of(alert, route.channel)
+            service = self._service_of(alert, self._environments[environment])
+            if self.may_show(route.channel, environment, service):
+                place = {"channel": route.channel, "environment": environment, "service": service}
+                return alert.model_copy(update=place | {"is_known": self.is_known(environment)})
+        return alert
+
+    def may_show(self, channel: str, environment: str, service: str | None) -> bool:
+        closed, only = self._settings.closed_to(channel), self.settings_of(channel).services
+        # An environment that is not configured may be a closed one by another name.
+        if environment in closed or (closed and not self.is_known(environment)):
+            return False
+        return only is None or service in only
+
+    def is_known(self, environment: str) -> bool:
+        return environment in self._settings.environment_names
+
+    def settings_of(self, channel: str) -> ChannelSettings:
+        return self._settings.channels.get(channel, ChannelSettings())
+
+    def language_of(self, channel: str) -> Language:
+        return self.settings_of(channel).language or self._settings.language
+
+    def environment_called(self, word: str) -> str | None:
+        known = self._settings.environment_names
+        meant = (name for name in known if word.casefold() in words_for(name, self._environments))
+        return next(meant, None)
+
+    def usual_environment(self, hosting: list[str], channel: str = "") -> str:
+        """The channel's, else the default one, unless only one other has the service."""
+        default = self._settings.environment
+        return self.settings_of(channel).environment or (
+            hosting[0] if len(hosting) == 1 else default
+        )
+
+    def _routes_for(self, labels: dict[str, str]) -> Iterator[AlertRoute]:
+        for route in self._settings.alerts.routes:
+            if all(
+                any(fnmatchcase(labels.get(label, ""), pattern) for pattern in patterns)
+                for label, patterns in route.match.items()
+            ):
+                yield route
+        if default := self._settings.alerts.default_channel:
+            yield AlertRoute(channel=default)
+
+    def _environment_of(self, alert: Incoming, channel: str) -> str:
+        for label in self._settings.alerts.environment_labels:
+            if word := alert.labels.get(label):
+                return self.environment_called(word) or word
+        catalogs = self._environments.catalogs
+        hosting = [n for n, c in catalogs.items() if self._service_of(alert, c) in c.services]
+        return self.usual_environment(hosting, channel)
+
+    def _service_of(self, alert: Incoming, catalog: Catalog) -> str | None:
+        own = list(filter(None, map(alert.labels.get, self._settings.alerts.service_labels)))
+        if known := next(filter(None, map(catalog.find, own)), None):
+            return known.name
+        usual = service_of(Alert(name=alert.name, since=alert.at, labels=alert.labels), catalog)
+        # A known name that was passed over is a namesake's, in another namespace.
+        named = [*own, *filter(None, map(alert.labels.get, _PLAIN_SERVICE_LABELS))]
+        return usual or next((name for name in named if not catalog.find(name)), None)
+
+
+def check_routes(settings: Settings, platforms: Collection[str]) -> None:
+    """Raises `ConfigError` for whatever would leave an alert with nowhere to go."""
+    alerts = settings.alerts
+    if (alerts.routes or alerts.default_channel) and not alerts.token:
+        raise ConfigError(
+            "Alerts are routed, but WATCHMATE_WEBHOOK_TOKEN (alerts.token) is not set. "
+            "Set it to a long random string, and give the senders the same."
+        )
+    named = [(f"alerts.routes.{n}", route.channel) for n, route in enumerate(alerts.routes)]
+    named.append(("alerts.default_channel", alerts.default_channel))
+    named += [("alerts.watch_channels", channel) for channel in alerts.watch_channels]
+    allowed = settings.access.channels
+    for where, channel in named:
+        if channel is None:
+            continue
+        if (platform := channel.partition(":")[0]) not in platforms:
+            raise ConfigError(f"{where}: {channel} is on {platform}, which has no credentials.")
+        if allowed is not None and channel not in (*allowed, *settings.access.shared_channels):
+            raise ConfigError(f"{where}: {channel} is not under access.channels.")
+    for number, route in enumerate(alerts.routes):
+        where, name = f"alerts.routes.{number}.environment", route.environment
+        if name and name not in settings.environment_names:
+            known = ", ".join(settings.environment_names)
+            raise ConfigError(f"{where}: {name!r} is not one of the environments ({known}).")
+        if route.channel and name in settings.closed_to(route.channel):
+            raise ConfigError(f"{where}: environments.{name}.channels leaves out {route.channel}.")

@@ -1,0 +1,76 @@
+"""What a problem's thread shows: the one summary that is edited, and a note when it ends."""
+
+from agent.request import Quote
+from bot.alerts.problem import Problem, Tally
+from bot.conversation.views.listing import Group, Listing
+from config.alerts import AlertSettings
+from memory.outbox import Notice
+from memory.phrases import Moment, Phrase, names, say, shorten, verbatim
+
+# A resolution and a relapse each get a message. All further news shares one.
+MOST_NOTES = 3
+_MOST_LINES = 10
+_MOST_QUOTED = 3
+_LONGEST_SUMMARY = 160
+
+
+def summary_of(problem: Problem, settings: AlertSettings) -> Listing:
+    tallies, environment = _telling_first(problem), problem.environment
+    lines = [_line(tally) for tally in tallies[:_MOST_LINES]]
+    if rest := tallies[_MOST_LINES:]:
+        lines.append(say("gap.more", count=sum(tally.total for tally in rest)))
+    if problem.is_overflow:
+        count = sum(tally.total for tally in tallies)
+        headline = say("watch.skipped", count=count, environment=environment)
+        notes = [say("watch.skipped.why", max=settings.max_threads_per_hour)]
+    else:
+        headline = say(f"watch.{problem.state}", environment=environment, what=_what(tallies[0]))
+        notes = [say("watch.since", at=Moment(at=problem.since))]
+        if problem.turns > 1 and problem.state != "expired":
+            notes.append(say("watch.turns", count=problem.turns // 2))
+        if not problem.is_known:
+            notes.append(say("watch.unknown_environment", environment=environment))
+    if problem.left_out:
+        notes.append(say("watch.left_out", count=problem.left_out))
+    if problem.moved_to:
+        notes.append(say("watch.moved", channel=problem.channel))
+    return Listing(answer=headline, groups=[Group(lines=lines)], notes=notes)
+
+
+def note_on(problem: Problem) -> tuple[str, Notice]:
+    """With its slot in the outbox."""
+    if problem.state == "expired":
+        return f"alerts:{problem.id}:expired", Notice(lines=[say("watch.note.expired")])
+    key = "watch.note.resolved" if problem.state == "resolved" else "watch.note.again"
+    line = say(key, at=Moment(at=problem.turned_at))
+    if problem.turns >= MOST_NOTES:
+        line = say("watch.note.flapping", state=line)
+    return f"alerts:{problem.id}:note{min(problem.turns, MOST_NOTES)}", Notice(lines=[line])
+
+
+def quotes_of(problem: Problem) -> list[Quote]:
+    """The last is what the investigation takes for its question."""
+    quoted = [tally for tally in _telling_first(problem) if tally.text][:_MOST_QUOTED]
+    return [Quote(source="alert", text=tally.text) for tally in reversed(quoted)]
+
+
+def _telling_first(problem: Problem) -> list[Tally]:
+    return sorted(
+        (tally for tally in problem.tallies if tally.total),
+        key=lambda tally: (not tally.firing, tally.service != problem.lead),
+    )
+
+
+def _what(tally: Tally) -> Phrase:
+    if tally.service:
+        return say("watch.what", name=tally.name, service=tally.service)
+    return verbatim(tally.name) if tally.name else say("watch.others")
+
+
+def _line(tally: Tally) -> Phrase:
+    count = say("watch.count", firing=tally.firing, total=tally.total)
+    about = names(filter(None, [tally.severity]))
+    about.append(count if tally.firing else say("watch.count.resolved"))
+    key = "watch.line.summary" if tally.summary else "watch.line"
+    summary = shorten(tally.summary, _LONGEST_SUMMARY)
+    return say(key, what=_what(tally), about=about, summary=summary)

@@ -1,0 +1,158 @@
+"""Does what a problem calls for: opens its thread, has it investigated, keeps its summary true,
+and says when it is over."""
+
+from collections.abc import Mapping
+
+import structlog
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from agent.graph.run import Parts
+from bot.alerts.investigations import Investigations, is_running
+from bot.alerts.problem import Problem, load_problems, save_problem
+from bot.alerts.routing import Router
+from bot.alerts.summary import note_on, summary_of
+from bot.chat.adapter import ChatAdapter
+from memory.audit import Entry
+from memory.keys import Origin, Thread, Visibility
+from memory.outbox import Address
+from memory.tables.alerts import alert_problems
+from memory.tables.conversation import outbox
+
+log = structlog.get_logger()
+
+
+class Threads:
+    def __init__(
+        self,
+        parts: Parts,
+        router: Router,
+        investigations: Investigations,
+        adapters: Mapping[str, ChatAdapter],
+    ) -> None:
+        self._parts = parts
+        self._settings = parts.settings.alerts
+        self._router = router
+        self._investigations = investigations
+        self._adapters = adapters
+
+    async def due(self) -> list[str]:
+        """The problems that need attention, and wait for nothing."""
+        now, column = self._parts.store.clock.now(), alert_problems.c
+        async with self._parts.store.database.read() as connection:
+            problems = await load_problems(
+                connection, column.due_at <= now, column.platform.in_(list(self._adapters))
+            )
+            return [each.id for each in problems if await self._can_go_on(connection, each, now)]
+
+    async def tend(self, problem_id: str) -> None:
+        database, named = self._parts.store.database, alert_problems.c.id == problem_id
+        # What cannot be done inside a transaction comes first.
+        async with database.read() as connection:
+            [before] = await load_problems(connection, named)
+            is_quiet = not await is_running(connection, before)
+        adapter, top = self._top_of(before)
+        is_allowed = before.shown_in in self._parts.settings.access.shared_channels
+        is_barred = not is_allowed and await adapter.is_shared(top)
+        visibility = await adapter.visibility(top)
+        if is_closed := is_quiet and before.wants_closing:
+            await self._investigations.close_cases(before)
+        async with database.write() as connection:
+            [problem] = await load_problems(connection, named)
+            if problem.is_done or problem.shown_in != before.shown_in:
+                return
+            if is_closed and problem.turns == before.turns:
+                problem.has_open_cases = False
+            if is_barred:
+                await self._give_up_channel(connection, problem, "it is shared with outsiders")
+            elif not problem.awaits_thread or await self._find_thread(connection, problem):
+                await self._advance(connection, problem, visibility)
+            await save_problem(connection, problem, self._settings)
+
+    async def _can_go_on(self, connection: AsyncConnection, problem: Problem, now: float) -> bool:
+        if problem.awaits_thread:
+            return await _head_of(connection, problem) is not None
+        is_over = problem.ends_at(self._settings) <= now
+        if problem.show_at <= now or (is_over and problem.state == "firing"):
+            return True
+        if problem.wants_look or problem.wants_closing:
+            return not await is_running(connection, problem)
+        return is_over
+
+    async def _find_thread(self, connection: AsyncConnection, problem: Problem) -> bool:
+        head = await _head_of(connection, problem)
+        if head:
+            problem.thread = self._top_of(problem)[1].model_copy(update={"id": head})
+        elif head is not None:
+            await self._give_up_channel(connection, problem, "the message was refused")
+        return bool(head)
+
+    async def _advance(
+        self, connection: AsyncConnection, problem: Problem, visibility: Visibility
+    ) -> None:
+        now = self._parts.store.clock.now()
+        is_over = problem.ends_at(self._settings) <= now
+        if is_over and problem.state == "firing":
+            problem.turn("expired", now)
+        if problem.show_at <= now:
+            await self._show(connection, problem)
+        if (thread := problem.thread) is None:
+            return
+        if problem.wants_look and not await is_running(connection, problem):
+            link = self._adapters[thread.platform].link_to(thread)
+            origin = Origin(channel=thread.channel_key, visibility=visibility, link=link)
+            await self._investigations.start(connection, problem, thread, origin)
+        if problem.turns != problem.turns_told and not problem.is_overflow:
+            slot, note = note_on(problem)
+            await self._parts.outbox.put(connection, slot, self._address(thread), note)
+            await self._record(connection, problem, problem.state)
+            problem.has_open_cases = True
+        problem.turns_told = problem.turns
+        problem.is_done = is_over and not problem.wants_closing
+
+    async def _show(self, connection: AsyncConnection, problem: Problem) -> None:
+        if problem.shown_at is None:
+            await self._record(connection, problem, "skipping" if problem.is_overflow else "opened")
+        # The outbox keeps a slot's first address, so later versions edit that message.
+        address = self._address(problem.thread or self._top_of(problem)[1])
+        summary = summary_of(problem, self._settings)
+        await self._parts.outbox.put(connection, problem.slot, address, summary)
+        problem.shown_at, problem.is_stale = self._parts.store.clock.now(), False
+
+    async def _give_up_channel(
+        self, connection: AsyncConnection, problem: Problem, why: str
+    ) -> None:
+        """The default channel shows it instead, if that may see whatever could join it."""
+        log.error("alerts cannot be shown", channel=problem.shown_in, why=why, problem=problem.id)
+        await self._record(connection, problem, "undeliverable")
+        default = self._settings.default_channel or problem.shown_in
+        if default != problem.shown_in and self._router.may_show(
+            default, problem.environment, None
+        ):
+            problem.moved_to, problem.thread, problem.shown_at = default, None, None
+        else:
+            problem.is_done = True
+
+    async def _record(self, connection: AsyncConnection, problem: Problem, state: str) -> None:
+        data = {"problem": problem.id, "state": state, "channel": problem.shown_in}
+        text = ", ".join(dict.fromkeys(tally.name for tally in problem.tallies))
+        entry = Entry("alert_thread", thread=problem.thread, data=data, text=text)
+        await self._parts.store.audit.append(connection, entry)
+
+    def _address(self, thread: Thread) -> Address:
+        language = self._router.language_of(thread.channel_handle)
+        return Address(thread=thread, language=language, unasked=True)
+
+    def _top_of(self, problem: Problem) -> tuple[ChatAdapter, Thread]:
+        platform, _, channel = problem.shown_in.partition(":")
+        adapter = self._adapters[platform]
+        return adapter, adapter.top_of(channel)
+
+
+async def _head_of(connection: AsyncConnection, problem: Problem) -> str | None:
+    """The id of its summary. None while that is on its way, and empty if it was refused."""
+    query = select(outbox.c.message_id, outbox.c.pending).where(outbox.c.slot == problem.slot)
+    row = (await connection.execute(query)).first()
+    if row is None:
+        return ""
+    return row.message_id or (None if row.pending else "")

@@ -1,0 +1,118 @@
+"""The HTTP routes. A request is answered 200 only once what it brought is stored."""
+
+import asyncio
+import hmac
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+
+import structlog
+from aiohttp import BasicAuth, web
+
+from agent.catalog import Environments
+from bot.alerts.alert import Incoming, redacted
+from bot.alerts.backlog import Backlog
+from bot.alerts.changes import as_recorded
+from bot.alerts.payloads import read_changes, read_group, read_plain
+from bot.alerts.routing import Router
+from config.errors import InputError
+from memory.change_record import RecordedChange
+from memory.changes import record_changes
+from memory.errors import StorageError
+from memory.store import Store
+
+Reader = Callable[[bytes, float], list[Incoming]]
+Taker = Callable[[bytes], Awaitable[web.Response]]
+
+_NO_CHANNEL = (
+    "no channel may show these alerts: add to alerts.routes, or set alerts.default_channel"
+)
+
+log = structlog.get_logger()
+
+
+class Webhooks:
+    def __init__(
+        self, token: str, store: Store, router: Router, environments: Environments, backlog: Backlog
+    ) -> None:
+        self._token = token
+        self._store = store
+        self._router = router
+        self._environments = environments
+        self._backlog = backlog
+        # Reading is Python at work, and many threads of it would starve the event loop.
+        self._one_at_a_time = asyncio.Lock()
+
+    def routes(self) -> list[web.RouteDef]:
+        takers: dict[str, Taker] = {
+            "alertmanager": partial(self._take_alerts, read_group),
+            "grafana": partial(self._take_alerts, read_group),
+            "alerts": partial(self._take_alerts, read_plain),
+            "changes": self._take_changes,
+        }
+        return [
+            web.route(method, f"/webhooks/{name}", partial(self._handle, take))
+            for name, take in takers.items()
+            for method in ("POST", "PUT")
+        ]
+
+    async def _handle(self, take: Taker, request: web.Request) -> web.Response:
+        if not _is_authorised(request.headers.get("Authorization", ""), self._token):
+            refusal = _error(401, "send the token as a bearer token, or as a basic password")
+            refusal.headers["WWW-Authenticate"] = 'Basic realm="watchmate"'
+            log.warning("a webhook had no valid token", path=request.path)
+            return refusal
+        try:
+            return await take(await request.read())
+        except InputError as error:
+            reason = self._store.redactor.redact(str(error))
+            log.warning("a webhook was refused", path=request.path, reason=reason)
+            return _error(400, reason)
+        except StorageError as error:
+            log.error("a webhook could not be stored", path=request.path, error=str(error))
+            return _error(503, "it could not be stored; send it again")
+
+    async def _take_alerts(self, read: Reader, body: bytes) -> web.Response:
+        async with self._one_at_a_time:
+            alerts, ignored = await asyncio.to_thread(self._routed, read, body)
+        await self._backlog.add(alerts)
+        unrouted = sum(alert.firing and alert.channel is None for alert in alerts)
+        counts = {"accepted": len(alerts) - unrouted, "ignored": ignored, "unrouted": unrouted}
+        # Not if some are shown: Alertmanager sends no resolutions for a group that it failed with.
+        if unrouted and not counts["accepted"]:
+            return web.json_response({"error": _NO_CHANNEL, **counts}, status=422)
+        return web.json_response(counts)
+
+    def _routed(self, read: Reader, body: bytes) -> tuple[list[Incoming], int]:
+        """With how many are ignored."""
+        posted = read(body, self._store.clock.now())
+        routed = list(filter(None, map(self._router.route, posted)))
+        return redacted(routed, self._store.redactor), len(posted) - len(routed)
+
+    async def _take_changes(self, body: bytes) -> web.Response:
+        async with self._one_at_a_time:
+            changes = await asyncio.to_thread(self._changes_in, body)
+        recorded = await record_changes(self._store, changes)
+        return web.json_response({"recorded": recorded, "repeated": len(changes) - recorded})
+
+    def _changes_in(self, body: bytes) -> dict[str, RecordedChange]:
+        now, redactor = self._store.clock.now(), self._store.redactor
+        changes: dict[str, RecordedChange] = {}
+        for posted in read_changes(body):
+            changes |= as_recorded(posted, now, self._router, self._environments, redactor)
+        return changes
+
+
+def _is_authorised(header: str, token: str) -> bool:
+    scheme, _, given = header.strip().partition(" ")
+    if scheme.lower() == "basic":
+        given = ""
+        with suppress(ValueError):
+            given = BasicAuth.decode(header.strip(), "utf-8").password
+    elif scheme.lower() != "bearer":
+        return False
+    return hmac.compare_digest(given.strip().encode(errors="replace"), token.encode())
+
+
+def _error(status: int, reason: str) -> web.Response:
+    return web.json_response({"error": reason}, status=status)

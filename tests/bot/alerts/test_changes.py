@@ -1,0 +1,106 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+
+from agent.analysis.digests import Rollout
+from agent.catalog import Catalog, Service
+from agent.sources.protocols import SourceError
+from agent.tools.recorded_changes import list_changes
+from agent.tools.tool import ToolContext
+from memory.change_record import RecordedChange
+from memory.changes import record_changes
+from memory.keys import Audience, ServiceKey
+from memory.phrases import Refusal
+from tests.alerting import alert
+from tests.telemetry import NOW
+
+FLAG = {"kind": "flag", "service": "订单服务", "summary": "new-pool on", "author": "ci"}
+
+
+async def test_what_changed_lists_them_newest_first_and_a_retry_once(plant, pager):
+    deploy = {"type": "Deploy", "service": "db", "version": "v2", "time": (NOW - 900) * 1000}
+    staged = {"kind": "migration", "environment": "staging", "summary": "drop carts"}
+    async with plant.running():
+        assert await pager.post("changes", [deploy, FLAG, staged]) == (
+            200,
+            {"recorded": 3, "repeated": 0},
+        )
+        assert (await pager.post("changes", deploy))[1] == {"recorded": 0, "repeated": 1}
+        [everything] = await plant.say("what changed?")
+        [of_db] = await plant.say("what changed in db?", thread="t2")
+    text = everything.text
+    assert text.index("flag change in orders") < text.index("deploy in db at 07:45:00")
+    assert "new-pool on, by ci" in text and "drop carts" not in text
+    assert "v2" in of_db.text and "new-pool" not in of_db.text
+
+
+@pytest.mark.parametrize(("offset", "is_blamed"), [(-180, True), (-30, False), (-7200, False)])
+async def test_the_sweep_blames_only_a_change_just_before_the_trouble(
+    plant, pager, offset, is_blamed
+):
+    async with plant.running():
+        await pager.post("changes", FLAG | {"time": NOW + offset})
+        await pager.send(alert(service="orders"))
+    [report] = [shown for shown in plant.chat.messages if "Root cause" in shown.text]
+    assert ("just after a change (flag change in orders" in report.text) == is_blamed
+
+
+@pytest.fixture
+async def context(store):
+    now = store.clock.now()
+
+    async def history():
+        return [Rollout(revision=2, at=now - 60), Rollout(revision=1, at=now - 9 * 86400)]
+
+    async def failing():
+        raise SourceError("forbidden")
+
+    services = [
+        Service(
+            ServiceKey(environment="production", name=name), workload=SimpleNamespace(history=h)
+        )
+        for name, h in (("web", history), ("db", failing))
+    ]
+    changes = {
+        str(name): RecordedChange(kind="flag", at=now - 9, environment="production", service=name)
+        for name in ("web", "payroll", None)
+    }
+    await record_changes(store, changes)
+    return ToolContext(
+        catalog=Catalog("production", services),
+        clock=store.clock,
+        zone=None,
+        search=None,
+        runbooks=None,
+        audience=Audience(),
+        case_limit=1,
+        window_seconds=60,
+        store=store,
+    )
+
+
+async def test_rollouts_are_listed_too_and_an_unread_history_is_a_gap(context):
+    found = await list_changes(context)
+    assert [fact.key for fact in found.facts] == [*["recorded.line"] * 3, "recorded.rollout"]
+    assert "forbidden" in str(found.gaps) and list(found.concerns) == ["web"]
+    of_web = await list_changes(context, context.catalog.services["web"])
+    assert [fact.key for fact in of_web.facts] == [
+        *["recorded.line"] * 2,
+        *["recorded.rollout"] * 2,
+    ]
+
+
+async def test_a_limited_channel_sees_only_its_services(context):
+    web = context.catalog.services["web"]
+    limited = Catalog("production", [web], context.catalog.shared.limited())
+    found = await list_changes(replace(context, catalog=limited), rollouts=False)
+    assert [fact.params["where"] for fact in found.facts] == ["web"]
+
+
+@pytest.mark.parametrize(
+    "limit", [{"is_replay": True}, {"audience": Audience(hidden=["production"])}]
+)
+async def test_a_replay_and_a_closed_channel_see_none(context, limit):
+    with pytest.raises(Refusal):
+        await list_changes(replace(context, **limit))
