@@ -2,12 +2,13 @@
 
 from bot.chat.adapter import ChatAdapter, Mention
 from config.settings import AccessSettings
+from memory.keys import TERMINAL
 from memory.phrases import Refusal, say
 
 
 async def check_access(mention: Mention, adapter: ChatAdapter, settings: AccessSettings) -> None:
     thread, sender = mention.thread, mention.sender
-    if thread.platform == "terminal":
+    if thread.platform == TERMINAL:
         # Whoever has the terminal can read the configuration and the data anyway.
         return
     channel = thread.channel_handle

@@ -68,7 +68,7 @@ class Choices:
             return False
         choices = {**asking.choices, question.topic: choice}
         mention = asking.mention
-        async with store.database.write() as connection:
+        async with store.database.write(urgent=True) as connection:
             if not await self._inbox.move(connection, asking, "new", choices=choices):
                 return False
             entry = Entry("choice", mention.sender, mention.thread, asking.run_id, data=choices)

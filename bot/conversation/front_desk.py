@@ -5,11 +5,13 @@ import uuid
 from agent.actions.approvals import Approvals, Receipt
 from agent.graph.run import Parts
 from bot.chat.adapter import Click, Mention, Toast
+from bot.conversation.answers.which_case import REPORT
 from bot.conversation.choices import Choices
 from bot.conversation.inbox import Inbox
 from bot.conversation.reading import usual_language
 from bot.conversation.sender import Sender
 from bot.conversation.views.card import APPROVE, DENY
+from bot.conversation.views.report import RIGHT, WRONG
 from memory.database import StorageError
 from memory.outbox import Address, Notice
 from memory.phrases import say
@@ -32,7 +34,7 @@ class FrontDesk:
         texts = {"text": mention.text, "attached": mention.attached}
         cleared = dict.fromkeys(texts, "") if too_long else store.redactor.redact_json(texts)
         try:
-            async with store.database.write() as connection:
+            async with store.database.write(urgent=True) as connection:
                 stored = mention.model_copy(update=cleared)
                 run_id = await self._inbox.add(connection, stored, "done" if too_long else "new")
                 if run_id and too_long:
@@ -64,5 +66,29 @@ class FrontDesk:
             return await Approvals(parts.store, parts.ledger, parts.policy).decide(
                 click.value, click.person, click.thread, click.button == APPROVE, click.reason
             )
+        if click.button in (RIGHT, WRONG):
+            return await self._take_verdict(click)
         topic, _, position = click.button.partition("-")
         return await Choices(parts, self._inbox).take_click(click, topic, position)
+
+    async def _take_verdict(self, click: Click) -> Receipt:
+        """It is stored as if it had been typed, so that the same people may give it."""
+        asked = await self._inbox.get(click.value)
+        if asked is None or asked.mention.thread.channel_key != click.thread.channel_key:
+            return Receipt(False, say("click.lost"))
+        language = asked.task.request.language if asked.task else self._parts.settings.language
+        said = {
+            "message_id": f"{click.button}-{click.value}-{click.person.id}",
+            "sender": click.person,
+            "text": self._parts.wording(say(f"button.{click.button}"), language),
+            "attached": "",
+            "sent_at": None,
+        }
+        async with self._parts.store.database.write(urgent=True) as connection:
+            await self._inbox.add(
+                connection,
+                asked.mention.model_copy(update=said),
+                "new",
+                choices={REPORT: click.value},
+            )
+        return Receipt(True, say("ask.thanks"), language)

@@ -2,10 +2,10 @@
 
 import asyncio
 import uuid
-from collections.abc import Collection
-from typing import Any, Literal
+from collections.abc import Collection, Mapping
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, and_, or_, select
+from sqlalchemy import ColumnElement, and_, exists, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.actions.action import NEXT_STATES
@@ -28,7 +28,13 @@ State = Literal[
     "failed",
     "stopped",
 ]
+# Short answers, runs that put up or follow a card, and investigations by who started them.
+Lane = Literal["answer", "card", "asked", "unasked"]
+INVESTIGATIONS: tuple[Lane, ...] = ("asked", "unasked")
 
+_MOST_UNREAD = 100
+# Several of the oldest tasks may be of one thread, which runs only one of them.
+_SPARE_ROWS = 20
 _LONGEST_HISTORY = 200
 # A thread that has been quiet for longer is on to something new.
 _THREAD_MEMORY_SECONDS = 6 * 3600
@@ -46,6 +52,21 @@ class Received(Record):
     state: State
     attempts: int
     received_at: float
+
+
+class Runnable(NamedTuple):
+    id: int
+    run_id: str
+    state: State
+    # What only one job at a time may work on: the thread or, for a short answer, itself.
+    key: str
+    lane: Lane
+
+
+def lane_of(task: Task) -> Lane:
+    if task.kind == "investigate":
+        return "unasked" if task.unasked else "asked"
+    return "card" if task.needs_thread_lock else "answer"
 
 
 def steers(mention: Mention, task: Task, running: Received) -> bool:
@@ -76,6 +97,7 @@ class Inbox:
         state: State,
         *,
         by_the_bot: bool = False,
+        choices: Mapping[str, str] | None = None,
     ) -> str | None:
         """Stores a redacted mention with its audit entry. None if it was delivered before."""
         key = f"{mention.thread.channel_key}:{mention.message_id}"
@@ -86,10 +108,10 @@ class Inbox:
             inbox.insert().values(
                 run_id=run_id,
                 message_key=key,
-                platform=mention.thread.platform,
+                platform=self._store.database.queue_of(mention.thread.platform),
                 thread_key=str(mention.thread),
                 mention=mention.model_dump(mode="json"),
-                choices={},
+                choices=dict(choices or {}),
                 state=state,
                 attempts=0,
                 received_at=self._store.clock.now(),
@@ -102,8 +124,8 @@ class Inbox:
         return run_id
 
     async def set_task(self, connection: AsyncConnection, run_id: str, task: Task) -> None:
-        stored = task.model_dump(mode="json")
-        await connection.execute(inbox.update().where(inbox.c.run_id == run_id).values(task=stored))
+        stored = {"task": task.model_dump(mode="json"), "lane": lane_of(task)}
+        await connection.execute(inbox.update().where(inbox.c.run_id == run_id).values(stored))
         self._store.database.after_commit(self.queued.set)
 
     async def move(
@@ -112,6 +134,8 @@ class Inbox:
         """False if it has moved on since it was read, as when it has been stopped."""
         unchanged = and_(inbox.c.id == received.id, inbox.c.state == received.state)
         change = {"state": state, "attempts": 0, **values}
+        if values.get("task"):
+            change["lane"] = lane_of(Task.model_validate(values["task"]))
         result = await connection.execute(inbox.update().where(unchanged).values(change))
         self._store.database.after_commit((self.arrived if state == "new" else self.queued).set)
         return bool(result.rowcount)
@@ -124,15 +148,38 @@ class Inbox:
         return next(iter(await self._select(inbox.c.run_id == run_id)), None)
 
     async def unread(self, platforms: Collection[str]) -> list[Received]:
-        return await self._select(inbox.c.platform.in_(platforms), inbox.c.state == "new")
+        """The next new mention of each thread, for the threads that have waited longest."""
+        first = func.min(inbox.c.id)
+        firsts = select(first).where(self._on(platforms), inbox.c.state == "new")
+        firsts = firsts.group_by(inbox.c.thread_key).order_by(first).limit(_MOST_UNREAD)
+        return await self._select(inbox.c.id.in_(firsts.correlate(None)))
 
-    async def runnable(self, platforms: Collection[str]) -> list[Received]:
-        """Queued or interrupted runs, and paused ones whose action has ended. Oldest first."""
-        unfinished = select(actions.c.run_id).where(actions.c.state.in_(NEXT_STATES))
-        decided = and_(inbox.c.state == "waiting", inbox.c.run_id.not_in(unfinished))
-        return await self._select(
-            inbox.c.platform.in_(platforms), or_(inbox.c.state == "queued", decided)
+    async def runnable(
+        self, platforms: Collection[str], room: Mapping[Lane, int], busy: Collection[str]
+    ) -> list[Runnable]:
+        """Queued or interrupted tasks, and paused runs whose action has ended. Oldest first, and
+        little more of each lane than there is room for."""
+        unfinished = exists().where(
+            actions.c.run_id == inbox.c.run_id, actions.c.state.in_(NEXT_STATES)
         )
+        lanes = [lane for lane in room if room[lane] > 0]
+        queues = [(lane, (inbox.c.state == "queued") & (inbox.c.lane == lane)) for lane in lanes]
+        if "card" in lanes:
+            queues.append(("card", (inbox.c.state == "waiting") & ~unfinished))
+        found = []
+        async with self._store.database.read() as connection:
+            for lane, is_in_queue in queues:
+                key = inbox.c.run_id if lane == "answer" else inbox.c.thread_key
+                query = select(inbox.c.id, inbox.c.run_id, inbox.c.state, key.label("key"))
+                query = query.where(is_in_queue, self._on(platforms), key.not_in(busy))
+                query = query.order_by(inbox.c.id).limit(room[lane] + _SPARE_ROWS)
+                found += [Runnable._make((*row, lane)) for row in await connection.execute(query)]
+        return sorted(found)
+
+    async def stopped_among(self, run_ids: Collection[str]) -> list[str]:
+        query = select(inbox.c.run_id).where(inbox.c.run_id.in_(run_ids))
+        async with self._store.database.read() as connection:
+            return list(await connection.scalars(query.where(inbox.c.state == "stopped")))
 
     async def history(self, received: Received, *, whole_channel: bool = False) -> list[Received]:
         """The other mentions of its thread, or of its channel, oldest first."""
@@ -174,11 +221,15 @@ class Inbox:
             select(cases.c.id)
             .join(inbox, inbox.c.run_id == cases.c.run_id)
             .where(inbox.c.id.in_([received.id for received in history]))
+            .where(cases.c.kind == "incident")
             .order_by(inbox.c.id.desc())
         )
         async with self._store.database.read() as connection:
             found: str | None = await connection.scalar(query.limit(1))
         return found
+
+    def _on(self, platforms: Collection[str]) -> ColumnElement[bool]:
+        return inbox.c.platform.in_(self._store.database.queues_of(platforms))
 
     async def _select(self, *where: ColumnElement[bool]) -> list[Received]:
         async with self._store.database.read() as connection:

@@ -10,14 +10,16 @@ from agent.request import Quote, Request
 from bot.chat.adapter import ChatAdapter, DeliveryError, Mention, Post
 from bot.conversation.inbox import JUST_BEFORE_SECONDS, Inbox, Received
 from bot.conversation.tasks import Task
-from bot.conversation.understanding.intents import Intent, read_intent
+from bot.conversation.understanding.filters import split_filters
+from bot.conversation.understanding.intents import Intent, read_intent, subject_in
 from bot.conversation.understanding.interpret import interpret, is_bare
 from bot.conversation.understanding.language import has_chinese, language_of
 from bot.conversation.understanding.room import Room
 from bot.conversation.understanding.which_service import could_be_service
 from config.settings import ChannelSettings, Settings
-from memory.keys import Audience, Language, Origin
+from memory.keys import TERMINAL, Audience, Language, Origin
 from memory.phrases import Phrase, say
+from memory.search.query import Filters
 
 _LONGEST_QUOTE = 8000
 _MOST_QUOTES = 8
@@ -33,6 +35,17 @@ def usual_language(settings: Settings, mention: Mention) -> Language:
     """The message's own, or failing that the channel's."""
     channel = channel_settings(settings, mention)
     return language_of(mention.text) or channel.language or settings.language
+
+
+def recall_task(request: Request, intent: Intent, settings: Settings, room: Room) -> Task:
+    about, only = split_filters(intent.about, settings, room.environments, room.now)
+    return Task(
+        kind="recall",
+        request=request,
+        about=subject_in(about),
+        only=None if only == Filters() else only,
+        about_this=not intent.lists,
+    )
 
 
 @dataclass
@@ -60,7 +73,7 @@ class Reading:
         # Whoever has the terminal can read the configuration and the data anyway.
         hidden = (
             []
-            if thread.platform == "terminal"
+            if thread.platform == TERMINAL
             else self.parts.settings.closed_to(thread.channel_handle)
         )
         return Audience(channel=thread.channel_key, services=self._channel.services, hidden=hidden)
@@ -131,7 +144,27 @@ class Reading:
             earlier_runs=[earlier.run_id for earlier in history],
             earlier_case=case_id,
         )
+        if meaning.kind == "recall":
+            return recall_task(request, intent, self.parts.settings, room)
         return Task(kind=meaning.kind, request=request, about=intent.about)
+
+    async def posts(self) -> list[Post]:
+        """What others have written in the thread, redacted. Nothing, if it cannot be read."""
+        if self.mention.starts_thread:
+            return []
+        try:
+            posts = await self.adapter.context(self.mention)
+        except DeliveryError as error:
+            log.warning("the thread could not be read", error=str(error))
+            return []
+        return [
+            post.model_copy(update={"text": self._quote(post).text})
+            for post in posts
+            if post.author != "self" and post.text
+        ]
+
+    async def opening_words(self) -> str:
+        return "".join(post.text for post in (await self.posts())[:1])
 
     async def _subject(self, tasks: list[Task], case_id: str | None) -> str | None:
         """What "it" and "those logs" refer to."""

@@ -7,8 +7,8 @@ from functools import partial
 from agent.actions.action import Action
 from agent.actions.ledger import Ledger
 from agent.actions.performer import Performer
-from bot.conversation.loop import Job, WorkLoop
 from bot.conversation.sender import Sender
+from bot.work_loop import Job, WorkLoop
 from memory.database import StorageError
 
 
@@ -33,10 +33,11 @@ class Reconciler(WorkLoop):
         self._alarmed: set[str] = set()
 
     async def due(self, busy: Set[str]) -> dict[str, Job]:
-        unfinished = await self._ledger.unfinished(self._platforms)
+        if self._closing:
+            return {}
         return {
             action.id: partial(self._advance, action)
-            for action in (*unfinished, *await self._ledger.due_for_a_look(self._platforms))
+            for action in await self._ledger.due(self._platforms, but_for=busy)
             if self._performer.is_due(action)
         }
 
@@ -48,7 +49,7 @@ class Reconciler(WorkLoop):
 
     async def _advance(self, action: Action) -> None:
         if self._closing:
-            await asyncio.Event().wait()
+            return
         if action.state == "approved" and (task := asyncio.current_task()):
             self._acting.add(task)
             task.add_done_callback(self._acting.discard)

@@ -1,5 +1,6 @@
 """Carries out one task, and turns what comes of it into messages."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Literal
@@ -8,7 +9,7 @@ from agent.agent import Agent, Ending, Scene
 from agent.catalog import Environments
 from agent.events import CompleteEvent, ErrorEvent, Event, ReportEvent
 from agent.graph.run import Parts
-from agent.report import Result
+from agent.report import Report, Result
 from agent.request import Request
 from bot.conversation.answers.handover import handover
 from bot.conversation.answers.look import look
@@ -23,6 +24,8 @@ from memory.threads import Checkpointer
 
 # A message that crashes the process must not crash it for ever.
 _MOST_ATTEMPTS = 3
+# A rolling restart or a failover can hand a sound run on several times.
+_MOST_ATTEMPTS_WITH_REPLICAS = 6
 
 
 class Responder:
@@ -44,7 +47,7 @@ class Responder:
         await self._parts.outbox.show(f"answer:{request.run_id}", request.address, view)
 
     async def run(self, received: Received, task: Task, checkpointer: Checkpointer) -> Ending:
-        request = task.request
+        request, store, started = task.request, self._parts.store, time.monotonic()
         # The run before it may have finished while this one was queued.
         if case_id := await self._inbox.latest_case(await self._inbox.conversation(received)):
             request = request.model_copy(update={"earlier_case": case_id})
@@ -52,6 +55,17 @@ class Responder:
 
         async def show(slot: str, view: View) -> None:
             await self._parts.outbox.show(f"{slot}:{request.run_id}", request.address, view)
+
+        async def show_report(report: Report) -> None:
+            data = {
+                "status": report.conclusion.status,
+                "seconds": round(time.monotonic() - started, 3),
+                "since_asked": round(store.clock.now() - received.received_at, 3),
+            }
+            async with store.database.write() as connection:
+                slot = f"answer:{request.run_id}"
+                await self._parts.outbox.put(connection, slot, request.address, report)
+                await store.audit.append(connection, request.entry("reported", data=data))
 
         async def listen(event: Event) -> None:
             nonlocal progress
@@ -61,7 +75,7 @@ class Responder:
                     await show("progress", progress := updated)
             match event:
                 case ReportEvent(report=report):
-                    await show("answer", report)
+                    await show_report(report)
                 case ErrorEvent(reason=reason):
                     await show("error", Notice(lines=[reason]))
                 case CompleteEvent(result=result):
@@ -82,12 +96,16 @@ class Responder:
     async def gives_up_on(self, received: Received, task: Task) -> bool:
         """Whether the task keeps crashing or has waited too long. If so, the thread is told."""
         age = self._parts.store.clock.now() - received.received_at
-        if received.attempts >= _MOST_ATTEMPTS:
+        is_shared = self._parts.store.database.is_shared
+        if received.attempts >= (_MOST_ATTEMPTS_WITH_REPLICAS if is_shared else _MOST_ATTEMPTS):
             reason = say("error.gave_up")
         elif received.state == "queued" and age > self._parts.settings.access.stale_minutes * 60:
             reason = say("refusal.stale", at=Moment(at=received.received_at))
         else:
             return False
+        if await self._parts.ledger.of_run(received.run_id):
+            # Asking again could repeat an action that has run.
+            reason = say("error.gave_up_after_card")
         await self.end_progress(received.run_id, "stopped")
         notice = Notice(lines=[reason])
         await self._parts.outbox.show(f"error:{received.run_id}", task.request.address, notice)

@@ -3,7 +3,8 @@
 import asyncio
 import math
 import time
-from collections.abc import Mapping, Set
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from functools import partial
 from itertools import count
@@ -13,19 +14,20 @@ import structlog
 from agent.actions.action import Action
 from agent.report import Chart
 from agent.sources.protocols import SourceError
-from bot.chat.adapter import Attachment, ChatAdapter, DeliveryError
+from bot.chat.adapter import Attachment, ChatAdapter, DeliveryError, Rate
 from bot.chat.markdown import to_markdown
 from bot.chat.messages import Message
-from bot.conversation.loop import Job, WorkLoop
 from bot.conversation.pacing import Pacer
 from bot.conversation.views import FullText, lay_out, load_view
 from bot.conversation.views.chart import chart_attachment
 from bot.conversation.views.pen import Pen
 from bot.conversation.views.progress import Progress
 from bot.conversation.wording import Words
-from memory.database import StorageError
+from bot.work_loop import Job, WorkLoop
+from memory.errors import LockLostError, StorageError
+from memory.holds import check_held, is_held
 from memory.keys import Language, Thread
-from memory.outbox import Notice, Outbox, Outgoing, View
+from memory.outbox import Address, Notice, Outbox, Outgoing, Pending, View
 from memory.phrases import say
 
 _LONGEST_WAIT_SECONDS = 30
@@ -33,6 +35,10 @@ _ALARM_INTERVAL_SECONDS = 60
 _ATTACHMENTS = (Chart.kind, FullText.kind)
 # Lower goes first. Reports and other answers are 1.
 _URGENCY = {Action.kind: 0, Progress.kind: 2, **dict.fromkeys(_ATTACHMENTS, 3)}
+_BEHIND_PEOPLE = 10
+# Of each urgency, so many wait for the rate limits at once. The rest wait in the database.
+_MOST_IN_A_CHANNEL = 50
+_MOST_IN_ALL = 250
 
 log = structlog.get_logger()
 
@@ -44,33 +50,48 @@ class Sender(WorkLoop):
         self._adapters = adapters
         self._words = words
         self._pacer = Pacer()
+        self._pending = 0
         self._failures: dict[str, int] = {}
         self._alarmed_at: dict[Thread, float] = {}
+
+    @property
+    def backlog(self) -> int:
+        return self._pending
 
     async def note_leftovers(self) -> None:
         """Before the first run: whatever is still pending may have gone out just before a crash."""
         for item in await self._outbox.pending(list(self._adapters)):
-            thread = item.address.thread
             if item.message_id is None:
+                thread = Address.model_validate(item.address).thread
                 self._adapters[thread.platform].may_have_sent(thread, item.slot)
 
     async def due(self, busy: Set[str]) -> dict[str, Job]:
+        pending = await self._outbox.pending(list(self._adapters))
+        self._pending = len(pending)
         jobs: dict[str, Job] = {}
-        posting: set[Thread] = set()
-        for item in await self._outbox.pending(list(self._adapters)):
-            thread = item.address.thread
-            is_post = item.message_id is None and item.address.only_for is None
-            if is_post or not self._adapters[thread.platform].edit_interval:
-                if thread in posting:
+        in_channel: Counter[tuple[str, int]] = Counter()
+        in_all: Counter[int] = Counter()
+        for item in self._next_in_their_threads(pending):
+            urgency = _urgency(item)
+            channel = item.address["thread"]["channel"], urgency
+            if in_channel[channel] < _MOST_IN_A_CHANNEL and in_all[urgency] < _MOST_IN_ALL:
+                in_channel[channel] += 1
+                in_all[urgency] += 1
+                jobs[item.slot] = partial(self._deliver_in_turn, item)
+        return jobs
+
+    def _next_in_their_threads(self, pending: list[Pending]) -> Iterator[Pending]:
+        posting: set[str] = set()
+        for item in pending:
+            can_edit = self._adapters[item.address["thread"]["platform"]].edit_interval
+            is_post = item.message_id is None and not item.address.get("only_for")
+            if is_post or not can_edit:
+                if item.thread_key in posting:
                     continue
                 # Nothing waits for an upload.
-                if (
-                    item.kind not in _ATTACHMENTS
-                    or not self._adapters[thread.platform].edit_interval
-                ):
-                    posting.add(thread)
-            jobs[item.slot] = partial(self._deliver_or_apologise, item)
-        return jobs
+                if item.kind not in _ATTACHMENTS or not can_edit:
+                    posting.add(item.thread_key)
+            yield item
 
     async def finish(self, timeout_seconds: float) -> None:
         """Gives messages on their way a moment. What is left is sent after the next start."""
@@ -82,8 +103,8 @@ class Sender(WorkLoop):
     def raise_alarm(self, thread: Thread, language: Language) -> None:
         """Says that nothing can be recorded. It is a fixed notice, and needs no database."""
         now = time.monotonic()
-        # Redeliveries and retries must not repeat it.
-        if now - self._alarmed_at.get(thread, -math.inf) > _ALARM_INTERVAL_SECONDS:
+        # Work that has lost its lock is taken over. Redeliveries and retries must not repeat it.
+        if is_held() and now - self._alarmed_at.get(thread, -math.inf) > _ALARM_INTERVAL_SECONDS:
             self._alarmed_at[thread] = now
             self._start(f"alarm:{thread}:{now}", partial(self._alarm, thread, language))
 
@@ -91,30 +112,37 @@ class Sender(WorkLoop):
         message = lay_out(Notice(lines=[say("error.storage")]), Pen(self._words, language))
         await self._adapters[thread.platform].post(thread, message)
 
-    async def _deliver_or_apologise(self, item: Outgoing) -> None:
-        """A message that cannot be laid out must not hold up the card behind it."""
+    async def _deliver_in_turn(self, pending: Pending) -> None:
+        address = Address.model_validate(pending.address)
+        adapter = self._adapters[address.thread.platform]
+        rates = [] if address.only_for else adapter.rates(address.thread, pending.message_id)
+        await self._pacer.turn(rates, _urgency(pending))
+        # Edits that came while it waited go out as one.
+        if (item := await self._outbox.get(pending.slot)) is None:
+            return
         try:
-            await self._deliver(item)
+            await self._deliver(item, adapter, rates)
         except StorageError:
             raise
         except Exception as error:
+            # A message that cannot be laid out must not hold up the card behind it.
             log.exception("a message could not be shown", slot=item.slot)
             await self._settle(item, item.message_id)
             if not item.slot.startswith("unshown:"):
                 notice = Notice(lines=[say("error.unshown", error=type(error).__name__)])
                 await self._outbox.show(f"unshown:{item.slot}", item.address, notice)
 
-    async def _deliver(self, item: Outgoing) -> None:
-        adapter = self._adapters[item.address.thread.platform]
-        rates = [] if item.address.only_for else adapter.rates(item.address.thread, item.message_id)
-        await self._pacer.turn(rates, _URGENCY.get(item.kind, 1))
-        # Edits that came while it waited go out as one.
-        item = await self._outbox.get(item.slot) or item
+    async def _deliver(self, item: Outgoing, adapter: ChatAdapter, rates: Sequence[Rate]) -> None:
         view, message_id = load_view(item.kind, item.view), item.message_id
         if isinstance(view, Progress) and view.is_overtaken and message_id is None and rates:
             self._pacer.give_back(rates)
             await self._settle(item, None)
             return
+        is_first_try = message_id is None and not item.attempted
+        if is_first_try:
+            await self._outbox.mark_attempted(item.slot)
+        elif message_id is None:
+            adapter.may_have_sent(item.address.thread, item.slot)
         try:
             message_id = await self._send(item, view, adapter)
         except DeliveryError as error:
@@ -124,6 +152,9 @@ class Sender(WorkLoop):
                 backoff = min(0.25 * 2 ** min(failures, 10), _LONGEST_WAIT_SECONDS)
                 if error.retry_after and item.kind not in _ATTACHMENTS:
                     self._pacer.pause(rates, error.retry_after)
+                if error.retry_after and is_first_try:
+                    # Being told to wait is an answer: nothing was posted.
+                    await self._outbox.mark_attempted(item.slot, False)
                 await asyncio.sleep(error.retry_after or backoff)
                 return
         self._failures.pop(item.slot, None)
@@ -135,7 +166,9 @@ class Sender(WorkLoop):
         address, pen = item.address, Pen(self._words, item.address.language)
         if isinstance(view, Chart | FullText):
             if item.message_id is None:
-                await adapter.attach(address.thread, await _attachment(view, pen), item.slot)
+                attachment = await _attachment(view, pen)
+                check_held()
+                await adapter.attach(address.thread, attachment, item.slot)
             return "attached"
         message = lay_out(view, pen)
         if address.only_for:
@@ -144,6 +177,7 @@ class Sender(WorkLoop):
         if not adapter.fits(message):
             whole = FullText(text=to_markdown(message))
             await self._outbox.show(f"whole:{item.slot}", address, whole)
+        check_held()
         return await _show(item, message, adapter)
 
     async def _settle(self, item: Outgoing, message_id: str | None) -> None:
@@ -152,9 +186,18 @@ class Sender(WorkLoop):
             try:
                 await self._outbox.settle(item, message_id)
                 return
+            except LockLostError:
+                raise
             except StorageError as error:
                 log.error("a delivery cannot be recorded", slot=item.slot, error=str(error))
                 await asyncio.sleep(min(attempt, _LONGEST_WAIT_SECONDS))
+
+
+def _urgency(item: Pending) -> int:
+    # The edit of a card answers a click, whatever started its thread.
+    is_card_edit = item.kind == Action.kind and item.message_id is not None
+    waits = item.address.get("unasked") and not is_card_edit
+    return _URGENCY.get(item.kind, 1) + (_BEHIND_PEOPLE if waits else 0)
 
 
 async def _show(item: Outgoing, message: Message, adapter: ChatAdapter) -> str:
@@ -172,7 +215,8 @@ async def _show(item: Outgoing, message: Message, adapter: ChatAdapter) -> str:
 
 async def _attachment(view: Chart | FullText, pen: Pen) -> Attachment:
     if isinstance(view, FullText):
-        return Attachment("message.md", pen.text(say("attachment.whole")), view.text.encode())
+        title = view.title or pen.text(say("attachment.whole"))
+        return Attachment(view.name, title, view.text.encode())
     try:
         return await chart_attachment(view, pen)
     except (SourceError, ValueError, OverflowError) as error:

@@ -3,6 +3,7 @@
 from agent.request import Request
 from bot.conversation.understanding.intents import Kind
 from memory.keys import Record
+from memory.search.query import Filters
 
 
 class Task(Record):
@@ -10,6 +11,11 @@ class Task(Record):
     request: Request
     # For "recall": what to look for. Empty when the asker only said "this".
     about: str = ""
+    only: Filters | None = None
+    # It compares with the thread's own case, as against listing.
+    about_this: bool = False
+    # An alert started it, so it waits behind whatever people have asked.
+    unasked: bool = False
 
     @property
     def needs_thread_lock(self) -> bool:

@@ -13,16 +13,17 @@ from agent.graph.run import Parts
 from bot.chat.adapter import ChatAdapter
 from bot.conversation.access import check_access
 from bot.conversation.answers.instant import Instant
+from bot.conversation.answers.lessons import learn
 from bot.conversation.choices import Choices
 from bot.conversation.dispatcher import Dispatcher
 from bot.conversation.inbox import Inbox, Received, State, steers
-from bot.conversation.loop import Job, WorkLoop
 from bot.conversation.reading import Reading, usual_language
 from bot.conversation.sender import Sender
 from bot.conversation.tasks import Task
 from bot.conversation.understanding.room import Unclear
 from bot.conversation.views.progress import Progress
 from bot.conversation.views.question import Question
+from bot.work_loop import Job, WorkLoop
 from memory.audit import Entry
 from memory.database import StorageError
 from memory.outbox import Address, Notice, View
@@ -56,6 +57,7 @@ class Triage(WorkLoop):
         return jobs
 
     async def _take(self, received: Received) -> None:
+        structlog.contextvars.bind_contextvars(run_id=received.run_id)
         mention = received.mention
         reading = Reading(
             self._parts,
@@ -107,6 +109,9 @@ class Triage(WorkLoop):
             await self._inbox.mark(reading.received, "done")
             return
         intent, instant = reading.intent(), Instant(reading, self._dispatcher)
+        if intent.lesson:
+            await self._settle(reading, "done", "answer", await learn(reading, intent.lesson))
+            return
         if answer := await instant.answer(intent.kind):
             await self._settle(reading, "done", "answer", answer)
             return
@@ -141,7 +146,7 @@ class Triage(WorkLoop):
         received, store = reading.received, self._parts.store
         address = Address(thread=reading.mention.thread, language=reading.language)
         stored = task.model_dump(mode="json") if task else None
-        async with store.database.write() as connection:
+        async with store.database.write(urgent=True) as connection:
             if await self._inbox.move(connection, received, state, task=stored):
                 await store.audit.append(connection, *entries)
                 if view:

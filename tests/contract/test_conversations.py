@@ -2,18 +2,15 @@
 
 import pytest
 
+from tests.harness import is_card
 from tests.telemetry import POOL_ERROR
 
 pytestmark = pytest.mark.parametrize("platform", ["slack", "feishu", "terminal"])
 
 
-def has_buttons(message):
-    return message.buttons
-
-
 async def test_from_a_question_to_a_verified_fix_and_its_recall(chat, bot):
     thread = await chat.mention("why is web failing?")
-    card = await chat.wait_for(thread, has_buttons)
+    card = await chat.wait_for(thread, is_card)
     assert card.buttons == ["Approve", "Deny"]
     assert card.text.startswith("[production] Restart order-service")
     await chat.click(card, "Approve", user="U2")
@@ -34,7 +31,7 @@ async def test_from_a_question_to_a_verified_fix_and_its_recall(chat, bot):
 
 async def test_in_chinese_to_a_denial(chat, bot):
     thread = await chat.mention("订单服务最近半小时为什么报错？")
-    card = await chat.wait_for(thread, has_buttons)
+    card = await chat.wait_for(thread, is_card)
     assert card.buttons == ["批准", "拒绝"]
     await chat.click(card, "拒绝", user="U2")
     await chat.wait_for(thread, "已拒绝，未做任何更改")
@@ -61,7 +58,7 @@ async def test_follow_ups_and_commands(chat, bot):
         await chat.mention(text, thread_ts=thread)
         await bot.settled()
         assert expected in chat.replies(thread)[-1].text, text
-    assert len(list(filter(has_buttons, chat.replies(thread)))) == 1
+    assert len(list(filter(is_card, chat.replies(thread)))) == 1
     assert bot.host.starts() == 1
 
 
@@ -70,7 +67,7 @@ async def test_it_asks_which_environment_and_the_card_survives_a_restart(chat, w
     world.config["services"]["twin"] = {**orders, "name": "order-service", "environment": "staging"}
     async with chat.serving():
         thread = await chat.mention("scale orders to 2")
-        question = await chat.wait_for(thread, has_buttons)
+        question = await chat.wait_for(thread, lambda message: message.buttons)
         assert question.buttons == ["production", "staging"]
         await chat.click(question, "staging", user="U1")
         card = await chat.wait_for(thread, "[staging] Scale order-service to 2")

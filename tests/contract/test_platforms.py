@@ -6,6 +6,7 @@ from config.settings import Settings
 from memory.audit import Entry
 from memory.keys import Thread
 from memory.store import open_store
+from tests.harness import is_card
 from tests.telemetry import write_telemetry
 
 pytestmark = pytest.mark.parametrize("platform", ["slack", "feishu"])
@@ -18,12 +19,8 @@ HOSTILE = (
 )
 
 
-def has_buttons(message):
-    return message.buttons
-
-
 async def reports_in(chat, bot, thread):
-    await chat.wait_for(thread, has_buttons)
+    await chat.wait_for(thread, is_card)
     await bot.settled()
     return [message for message in chat.replies(thread) if "Root cause" in message.text]
 
@@ -83,7 +80,7 @@ async def test_outsiders_get_no_production_data(chat, bot, where, refusal):
 
 async def test_a_card_notifies_its_approvers_and_tells_a_stranger_privately(chat, bot):
     thread = await chat.mention("restart orders")
-    card = await chat.wait_for(thread, has_buttons)
+    card = await chat.wait_for(thread, is_card)
     assert "U2" in card.shown.mentions
     await chat.click(card, "Approve", user="U3")
     await bot.settled()
@@ -96,13 +93,14 @@ async def test_a_card_notifies_its_approvers_and_tells_a_stranger_privately(chat
 async def test_outside_text_mentions_nobody_and_links_nowhere(chat, bot):
     write_telemetry(bot.folder, now=bot.clock.now(), extra_error=HOSTILE)
     thread = await chat.mention(QUESTION)
-    card = await chat.wait_for(thread, has_buttons)
+    card = await chat.wait_for(thread, is_card)
     await chat.mention("show me those logs", thread_ts=thread)
     await chat.wait_for(thread, "<!channel>")
     await bot.settled()
     for message in chat.replies(thread):
         if message is not card and not message.file:
-            assert not (message.shown.mentions or message.shown.links or message.buttons)
+            assert not (message.shown.mentions or message.shown.links)
+            assert message.buttons in ([], ["Right", "Wrong"])
 
 
 async def test_long_output_is_attached_whole(chat, bot):
@@ -131,7 +129,7 @@ async def test_a_mishap_loses_no_answer_and_doubles_nothing(chat, bot, mishap):
     thread = await chat.mention(QUESTION)
     await chat.redeliver(thread)
     assert len(await reports_in(chat, bot, thread)) == 1
-    assert len(list(filter(has_buttons, chat.replies(thread)))) == 1
+    assert len(list(filter(is_card, chat.replies(thread)))) == 1
     assert len(await bot.audit("report")) == 1
     assert any(message.file for message in chat.replies(thread))
 
@@ -146,13 +144,13 @@ async def test_a_burst_in_one_channel_stays_within_the_rate_limits(chat, bot):
 async def test_a_card_sent_just_before_a_crash_is_not_sent_again(chat, world):
     async with chat.serving():
         thread = await chat.mention("restart orders")
-        card = await chat.wait_for(thread, has_buttons)
+        card = await chat.wait_for(thread, is_card)
         await world.settled()
     async with (
         open_store(Settings.model_validate(world.config)) as store,
         store.database.write() as db,
     ):
-        await db.exec_driver_sql("UPDATE outbox SET pending = 1, message_id = NULL")
+        await db.exec_driver_sql("UPDATE outbox SET pending = TRUE, message_id = NULL")
     async with chat.serving():
         await world.settled()
         await chat.click(card, "Deny", user="U2")

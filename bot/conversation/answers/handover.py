@@ -7,9 +7,8 @@ from agent.agent import Agent, Scene
 from agent.catalog import Environments
 from agent.graph.run import Parts
 from agent.request import Request, ToolCall
-from agent.tools.lookups import FALSE_ALARM
 from bot.conversation.views.listing import Group, Listing, describe_card, linked, visible_actions
-from memory.cases import Case
+from memory.case_record import FALSE_ALARM, Case
 from memory.phrases import Moment, Phrase, say, shorten
 
 _INCIDENT_HOURS = 24

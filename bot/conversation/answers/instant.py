@@ -21,7 +21,7 @@ from memory.keys import Person
 from memory.outbox import Notice, View
 from memory.phrases import Moment, Phrase, Refusal, say, shorten, verbatim
 
-_HELP_TOPICS = ("investigate", "follow_up", "look", "recall", "restart", "scale", "other")
+_HELP_TOPICS = ("investigate", "follow_up", "look", "recall", "teach", "restart", "scale", "other")
 _MOST_AUDIT_ENTRIES = 500
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from bot.conversation.understanding.calls import SILENCE, read_call
+from bot.conversation.understanding.lessons import Lesson, read_lesson
 from bot.conversation.understanding.orders import read_order
 from bot.conversation.understanding.phrasing import LONGEST_COMMAND, own_line, plain_words, whole
 
@@ -28,6 +29,7 @@ Kind = Literal[
     "unfreeze",
     "thanks",
     "verdict_in_words",
+    "lesson",
 ]
 
 _SHOW = (
@@ -97,6 +99,7 @@ _METRIC_WORDS = {
     "request": r"traffic|request rate|qps|rps|流量",
 }
 _OF = r"(?: (?:of|for|in|on|with) \S+){0,2}\??"
+_WHEN = r"(?: since \S+(?: \S+)?| in the (?:last|past)(?: \S+){1,2})?"
 _LOOKS: list[tuple[str, list[str], dict[str, Any]]] = [
     (
         "list_alerts",
@@ -108,11 +111,20 @@ _LOOKS: list[tuple[str, list[str], dict[str, Any]]] = [
         {},
     ),
     (
+        "list_changes",
+        [
+            rf"^what(?:'s| has)? changed(?: recently| lately| today)?{_WHEN}{_OF}{_WHEN}\??$",
+            rf"^{_SHOW}(?:recent |latest )?(?:changes|deploys|deployments){_WHEN}{_OF}{_WHEN}\??$",
+            r"(?:有(?:什么|哪些|没有)(?:变更|发布)吗?|改了什么|变更(?:记录|历史))\??$",
+        ],
+        {},
+    ),
+    (
         "rollout_history",
         [
-            rf"^what(?:'s| has)? changed{_OF}$|^when was \S+ (?:last )?deployed\??$",
+            r"^when was \S+ (?:last )?deployed\??$",
             rf"^{_SHOW}(?:\S+ )?(?:(?:rollout|deploy(?:ment)?) history|revisions|rollouts){_OF}$",
-            r"(?:(?:发布|部署|变更)(?:记录|历史)|有什么变更|改了什么)\??$",
+            r"(?:发布|部署)(?:记录|历史)\??$",
         ],
         {},
     ),
@@ -166,10 +178,12 @@ _RECALL = re.compile(
     r"\bbefore\b(?=\W*$|[?,:.]| (?:on|in|with|for) )"
     r"|(?:has|did) (?P<what>.+?) (?:ever )?happen(?:ed)? before\b"
     r"|\bseen (?:this|it) before\b|\b(?:similar|past|previous) (?:cases?|incidents?)\b|^similar\W*$"
+    r"|^(?:(?:search|find|list|show)(?: me)?(?: the)? )?cases\b|^(?:搜索|查找|列出|查看)案例"
     r"|(?:以前|之前|过去|历史上)(?:有没有|是否|有)?(?:也)?(?:见|出现|遇到|发生|碰到|有)过"
     r"|(?:类似|相似|历史)的?(?:案例|故障|事故|问题)",
     re.IGNORECASE,
 )
+_LISTS = re.compile(r"(?i)^(?!.*(?:similar|类似|相似)).*(?:cases?|incidents?|案例|故障|事故)$")
 _FILLER = re.compile(
     r"(?a)\b(?:this|that|it|one|any|anything|something|like|are|there|show|me|of|to|for|please"
     r"|error|issue|problem|incident)\b|这个|这种|这样的|问题|情况|我们|有没有|[有吗么呢]",
@@ -185,6 +199,9 @@ class Intent:
     # For "act", the service as typed; for "recall", what to look for. Empty for "it" and "this".
     about: str = ""
     place: str | None = None
+    lesson: Lesson | None = None
+    # For "recall": it asks for a list of cases, and not for those like the thread's own.
+    lists: bool = False
 
 
 def read_intent(text: str, could_be_service: Callable[[str], bool]) -> Intent:
@@ -195,6 +212,8 @@ def read_intent(text: str, could_be_service: Callable[[str], bool]) -> Intent:
             # "Unfreeze?" asks, and must not lift anything.
             if whole("|".join(patterns), words if kind in _SWITCHES else spelling):
                 return Intent(kind)
+    if lesson := read_lesson(text, words):
+        return Intent("lesson", lesson=lesson)
     if order := read_order(words, could_be_service):
         return Intent("act", order.tool, order.args, order.service, order.place)
     if call := read_call(words):
@@ -204,11 +223,15 @@ def read_intent(text: str, could_be_service: Callable[[str], bool]) -> Intent:
         return Intent("investigate")
     if asked := _RECALL.search(line):
         pasted = text.strip().partition("\n")[2]
-        rest = " ".join([line[: asked.start()], *asked.groups(""), line[asked.end() :], pasted])
-        return Intent(
-            "recall", about=rest.strip() if re.search(r"\w", _FILLER.sub("", rest)) else ""
-        )
+        rest = " ".join([line[: asked.start()], *asked.groups(""), line[asked.end() :]])
+        lists = bool(_LISTS.search(asked[0]))
+        return Intent("recall", about=subject_in(f"{rest}\n{pasted}"), lists=lists)
     for tool, patterns, args in _LOOKS:
         if re.search("|".join(patterns), words, re.IGNORECASE):
             return Intent("look", tool, args)
     return Intent("investigate")
+
+
+def subject_in(text: str) -> str:
+    """What to search for. Nothing, if it only says "this" or the like."""
+    return text.strip(" \t").rstrip() if re.search(r"\w", _FILLER.sub("", text)) else ""

@@ -59,7 +59,11 @@ def interpret(text: str, intent: Intent, room: Room) -> Meaning:
     if intent.kind == "time":
         return Meaning("time", _any_environment(room), ToolCall(tool="get_current_time"))
     if intent.kind == "look" and intent.tool == "list_alerts":
-        return _alerts(text, room)
+        return _listing(text, intent.tool, room)
+    if intent.kind == "look" and intent.tool == "list_changes" and _can(intent.tool, room):
+        since = read_since(text, room.now, room.zone)
+        hours = {"hours": min(math.ceil((room.now - since) / 3600) or 1, 720)} if since else {}
+        return _listing(text, intent.tool, room, **hours)
     if intent.kind == "look" and intent.tool == "query_access_logs" and not _can(intent.tool, room):
         return _look(text, Intent("look", "fetch_logs"), room)
     if intent.kind == "look" and (intent.tool in _ALWAYS_ANSWERED or _can(intent.tool, room)):
@@ -122,7 +126,8 @@ def _call(text: str, intent: Intent, room: Room) -> Meaning:
     return Meaning(kind, catalog.environment, ToolCall(tool=intent.tool, args=args))
 
 
-def _alerts(text: str, room: Room) -> Meaning:
+def _listing(text: str, tool: str, room: Room, **args: object) -> Meaning:
+    """Of one service if it names one, else of all."""
     catalog = which_environment(text, room, "look")
     named = catalog.guess(text)
     asked = _ALERTS_OF.search(text)
@@ -132,8 +137,8 @@ def _alerts(text: str, room: Room) -> Meaning:
         and asked[1].casefold() not in words_for(catalog.environment, room.environments)
     ):
         catalog.resolve(asked[1])
-    args = {"service": named[0]} if len(named) == 1 else {}
-    return Meaning("look", catalog.environment, ToolCall(tool="list_alerts", args=args))
+    args |= {"service": named[0]} if len(named) == 1 else {}
+    return Meaning("look", catalog.environment, ToolCall(tool=tool, args=args))
 
 
 def _can(tool: str, room: Room) -> bool:

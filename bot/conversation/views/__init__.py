@@ -17,10 +17,14 @@ from memory.outbox import Notice, View
 
 
 class FullText(View):
-    """All of a message that was too long for its platform, to be attached as a file."""
+    """Markdown to be attached as a file: a draft, or a message too long for its platform."""
 
     kind = "full_text"
     text: str
+    name: str = "message.md"
+    title: str = ""
+    # The ids of the cases that it quotes, by which "forget" finds it.
+    cases: list[str] = []
 
 
 def notice_message(notice: Notice, pen: Pen) -> Message:

@@ -3,6 +3,7 @@
 from agent.actions.action import Action, Vote, describe_action
 from bot.chat.messages import Block, Button, Buttons, Message, Note, Section, Title
 from bot.conversation.views.pen import Pen
+from memory.keys import NOBODY
 from memory.phrases import Moment, Phrase, names, say
 
 APPROVE = "approve"
@@ -10,7 +11,7 @@ DENY = "deny"
 
 
 def card_message(action: Action, pen: Pen) -> Message:
-    proposal = action.proposal
+    proposal, asker = action.proposal, action.terms.asker
     title = pen.text(
         say(
             "card.title",
@@ -24,7 +25,7 @@ def card_message(action: Action, pen: Pen) -> Message:
         say("card.effect", parts=proposal.change.effect),
         # A model's sentence must not pass for one of the card's facts.
         say("card.why.model" if proposal.why.key == "verbatim" else "card.why", why=proposal.why),
-        say("card.asker", person=action.terms.asker),
+        say("card.asker.alert" if asker == NOBODY else "card.asker", person=asker),
     ]
     votes = [_describe_vote(vote) for vote in action.votes]
     state = say(f"state.{action.state}")
@@ -51,6 +52,9 @@ def card_message(action: Action, pen: Pen) -> Message:
 def _warnings(action: Action) -> list[Phrase]:
     terms, warnings = action.terms, action.proposal.change.warnings
     nobody = say("change.no_approver", id=terms.asker.handle)
+    if terms.asker == NOBODY:
+        warnings = [warning for warning in warnings if warning != nobody]
+        nobody = say("change.no_approver.alert")
     if not terms.approvers and not terms.groups:
         return warnings if nobody in warnings else [*warnings, nobody]
     eligible = [p for p in terms.approvers if terms.requester_counts or p.id != terms.asker.id]
@@ -68,7 +72,7 @@ def _who_decides(action: Action) -> list[Phrase]:
         lines.append(say("card.groups", groups=names(terms.groups)))
     if terms.required > 1:
         lines.append(say("card.required", count=terms.required))
-    if not terms.requester_counts:
+    if not terms.requester_counts and terms.asker != NOBODY:
         lines.append(say("card.not_the_requester"))
     return lines
 

@@ -4,7 +4,10 @@ from agent.evidence import SimilarCase
 from bot.chat.messages import Block, Line, Link, Message, Note, Section, Text
 from bot.conversation.views.pen import Pen
 from memory.outbox import View
-from memory.phrases import Moment, Phrase, say
+from memory.phrases import Moment, Phrase, names, say, shorten
+from memory.search.query import Match
+
+_MOST_CAUTIONS = 3
 
 
 class CaseList(View):
@@ -24,14 +27,44 @@ def case_list_message(view: CaseList, pen: Pen) -> Message:
 
 
 def case_lines(case: SimilarCase, pen: Pen) -> list[Line]:
-    title = pen.line(say("case.title", id=case.id, title=case.title))
+    title = pen.line(
+        say("case.fact" if case.is_fact else "case.title", id=case.id, title=case.title)
+    )
     if case.created:
         title += [Text(" · "), *pen.line(say("case.when", at=Moment(at=case.created)))]
     if case.link:
         title += [Text(" · "), Link(case.link, pen.text(say("case.link")))]
+    return [title, *pen.lines([*([] if case.is_fact else _story(case)), *_grounds(case)])]
+
+
+def _story(case: SimilarCase) -> list[Phrase]:
     cause = "case.cause" if case.confirmed else "case.cause.guessed"
     return [
-        title,
-        pen.line(say(cause if case.root_cause else "case.cause.none", text=case.root_cause)),
-        pen.line(say("case.fix" if case.resolution else "case.fix.none", text=case.resolution)),
+        say(cause if case.root_cause else "case.cause.none", text=case.root_cause),
+        say("case.fix" if case.resolution else "case.fix.none", text=case.resolution),
+        *(
+            say(f"case.caution.{caution.kind}", text=shorten(caution.text, 200))
+            for caution in sorted(case.cautions, key=lambda c: c.kind == "dead_end")[
+                :_MOST_CAUTIONS
+            ]
+            if caution.text != case.resolution
+        ),
+        *([say("case.recurrence", told=case.recurrence)] if case.recurrence else []),
     ]
+
+
+def _grounds(case: SimilarCase) -> list[Phrase]:
+    grounds = []
+    if case.why:
+        grounds.append(say("case.why", reasons=list(map(describe_match, case.why))))
+    if case.confirmed_by:
+        # As text, since a mention would notify them.
+        key = "case.told_by" if case.is_fact else "case.confirmed_by"
+        grounds.append(say(key, person=case.confirmed_by))
+    return [say("sentences", parts=grounds)] if grounds else []
+
+
+def describe_match(match: Match) -> Phrase:
+    reason = say(f"case.why.{match.by}")
+    shared = names(shorten(each, 80) for each in match.shared[:4])
+    return say("case.why.shared", reason=reason, shared=shared) if shared else reason

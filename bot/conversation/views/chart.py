@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from agent.report import Chart
-from agent.sources.worker import run_in_worker
+from agent.sources.worker import run_unhurried
 from bot.chat.adapter import Attachment
 from bot.conversation.views.pen import Pen
 from bot.plotting import Labels, Plot, draw
@@ -23,7 +23,7 @@ async def chart_attachment(chart: Chart, pen: Pen) -> Attachment:
         labels=_labels(chart, pen),
         english=_labels(chart, replace(pen, language="en")),
     )
-    image = await run_in_worker(draw, plot, timeout_seconds=_DRAWING_SECONDS)
+    image = await run_unhurried(draw, plot, timeout_seconds=_DRAWING_SECONDS)
     return Attachment("chart.png", plot.labels.title, image)
 
 

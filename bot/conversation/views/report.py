@@ -2,10 +2,12 @@
 
 from agent.evidence import QUOTE_TOOL
 from agent.report import Citation, Report
-from bot.chat.messages import Block, Message, Note, Section, Text
+from bot.chat.messages import Block, Button, Buttons, Message, Note, Section, Text
 from bot.conversation.views.cases import case_lines
 from bot.conversation.views.pen import Pen
 from memory.phrases import Moment, Phrase, Url, names, say, shorten, verbatim
+
+RIGHT, WRONG = "right", "wrong"
 
 
 def report_message(report: Report, pen: Pen) -> Message:
@@ -16,7 +18,17 @@ def report_message(report: Report, pen: Pen) -> Message:
         blocks.append(Section([], pen.text(say("report.sources"))))
     blocks += [Note(pen.line(provenance(cited))) for cited in report.citations]
     footer = say("report.footer", environment=report.environment, reasoner=report.reasoner)
-    return Message(pen.text(headline), [*blocks, Note(pen.line(footer))])
+    return Message(pen.text(headline), [*blocks, Note(pen.line(footer)), *_verdict(report, pen)])
+
+
+def _verdict(report: Report, pen: Pen) -> list[Block]:
+    if report.judged:
+        return [Section([pen.line(report.judged)])]
+    if report.run_id is None or report.brief:
+        return []
+    return [
+        Buttons([Button(pen.text(say(f"button.{n}")), n, report.run_id) for n in (RIGHT, WRONG)])
+    ]
 
 
 def provenance(cited: Citation) -> Phrase:

@@ -110,7 +110,7 @@ async def test_a_channel_limited_to_some_services_learns_nothing_of_the_others(w
             for number, text in enumerate(texts)
             for message in await world.say(text, channel="C2", thread=f"q{number}")
         ]
-    assert {label for message in answers for label in message.buttons} <= {"web"}
+    assert {label for message in answers for label in message.buttons} <= {"web", "Right", "Wrong"}
     assert not any(word in m.text for m in answers for word in ("pool", "W1", "Restart order"))
 
 

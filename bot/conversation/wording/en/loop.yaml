@@ -36,6 +36,7 @@ caveat.dropped: "Some of the model's claims were left out, because the evidence 
 
 # The plan
 goal.refute: "{goal}, which could clear {service}"
+goal.consider: "Look into whether to: {goal}"
 plan.drew_on: "Drew on: {sources}"
 plan.source.sweep: "the sweep ({ids:list})"
 plan.source.case: "case {id}"

@@ -35,6 +35,7 @@ caveat.dropped: "模型的部分说法缺少证据，已略去。"
 
 # The plan
 goal.refute: "{goal}，以验证能否排除 {service}"
+goal.consider: "评估是否需要：{goal}"
 plan.drew_on: "依据：{sources}"
 plan.source.sweep: "初步巡检（{ids:list}）"
 plan.source.case: "案例 {id}"

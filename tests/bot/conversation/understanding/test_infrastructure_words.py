@@ -82,7 +82,7 @@ def test_orders(text, call):
         ("what's firing?", "list_alerts()"),
         ("any alerts for orders?", 'list_alerts(service="orders")'),
         ("有哪些告警？", "list_alerts()"),
-        ("what changed in orders?", 'rollout_history(service="orders")'),
+        ("what changed in orders?", 'list_changes(service="orders")'),
         ("订单服务的发布记录", 'rollout_history(service="orders")'),
         ("show events for orders", 'fetch_events(service="orders")'),
         ("previous logs of orders", 'fetch_instance_logs(previous=true, service="orders")'),

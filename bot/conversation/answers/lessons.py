@@ -1,0 +1,26 @@
+"""Answers each command about the bot's memory."""
+
+from collections.abc import Awaitable, Callable
+
+from bot.conversation.answers.case_files import CaseFiles
+from bot.conversation.answers.teaching import Teaching
+from bot.conversation.reading import Reading
+from bot.conversation.understanding.lessons import Lesson, LessonKind
+from memory.outbox import View
+
+
+async def learn(reading: Reading, lesson: Lesson) -> View | None:
+    teaching, files = Teaching(reading, lesson), CaseFiles(reading, lesson.case)
+    answers: dict[LessonKind, Callable[[], Awaitable[View | None]]] = {
+        "right": teaching.judge,
+        "wrong": teaching.judge,
+        "resolved": teaching.resolve,
+        "remember": teaching.remember,
+        "share": teaching.share,
+        "forget": teaching.forget,
+        "case": files.show,
+        "postmortem": files.postmortem,
+        "draft_runbook": files.runbook,
+        "recurring": files.recurring,
+    }
+    return await answers[lesson.kind]()

@@ -1,0 +1,1 @@
+"""Memory, offered to other agents over the Model Context Protocol."""
