@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 from agent.actions.ledger import Ledger
@@ -13,30 +13,35 @@ from agent.graph.run import Parts
 from agent.inventory.inventory import Inventory, open_inventory
 from agent.reasoners.reasoner import Reasoner
 from agent.report import Result
+from bot.alerts.desk import AlertDesk
 from bot.chat.adapter import ChatAdapter
-from bot.chat.terminal.adapter import PLATFORM as TERMINAL
 from bot.conversation.dispatcher import Dispatcher
 from bot.conversation.front_desk import FrontDesk
 from bot.conversation.inbox import Inbox
-from bot.conversation.loop import WorkLoop
 from bot.conversation.reconciler import Reconciler
 from bot.conversation.responder import Responder
 from bot.conversation.sender import Sender
 from bot.conversation.triage import Triage
 from bot.conversation.wording import Words
+from bot.http.health import Health
+from bot.http.metrics import Metrics
 from bot.http.server import serving
+from bot.retention import Retention
+from bot.work_loop import WorkLoop
 from config.settings import Settings
 from memory.cases import Cases
 from memory.clock import Clock
 from memory.episodes import Episodes
+from memory.keys import TERMINAL
 from memory.outbox import Outbox
 from memory.phrases import Wording
+from memory.runbooks import open_runbooks
 from memory.search.recall import open_search
 from memory.store import Store, open_store
-from memory.threads import ThreadLocks, sole_server
+from memory.threads import ThreadLocks, serving_alone
 
 _FINISH_ACTING_SECONDS = 60
-_FINISH_SENDING_SECONDS = 2
+_FINISH_SENDING_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,7 @@ async def open_core(settings: Settings, clock: Clock | None = None) -> AsyncIter
     async with (
         open_store(settings, clock) as store,
         open_search(store, settings) as search,
+        open_runbooks(store, settings, search) as runbooks,
         open_inventory(settings, store.redactor, store.clock) as inventory,
     ):
         words = Words(settings.zone, store.clock)
@@ -86,6 +92,7 @@ async def open_core(settings: Settings, clock: Clock | None = None) -> AsyncIter
             cases=Cases(store),
             episodes=Episodes(store),
             search=search,
+            runbooks=runbooks,
             wording=words.text,
             model=await asyncio.to_thread(_model_reasoner, settings, store, words.text),
         )
@@ -101,11 +108,12 @@ async def running_bot(
     parts, settings = core.parts, core.parts.settings
     by_platform = {adapter.platform: adapter for adapter in adapters}
     platforms = list(by_platform)
-    inbox = Inbox(parts.store)
+    database = parts.store.database
+    inbox, locks = Inbox(parts.store), ThreadLocks(database)
     sender = Sender(parts.outbox, by_platform, core.words)
     dispatcher = Dispatcher(
         inbox,
-        ThreadLocks(parts.store.database),
+        locks,
         Responder(parts, core.environments, inbox, on_result),
         sender,
         platforms,
@@ -116,23 +124,34 @@ async def running_bot(
     reconciler = Reconciler(parts.ledger, performer, sender, platforms, dispatcher)
     triage = Triage(parts, core.environments, inbox, by_platform, dispatcher, sender)
     desk = FrontDesk(parts, inbox, sender)
-    loops = [triage, dispatcher, reconciler, sender]
+    alerts = AlertDesk(parts, core.environments, inbox, by_platform)
+    retention = Retention(parts.store, settings, locks)
+    loops = [alerts, triage, dispatcher, reconciler, sender, retention]
+    health = Health(database, adapters)
     async with AsyncExitStack() as stack:
+        stack.enter_context(serving_alone(database, platforms))
         await core.inventory.refresh()
         stack.push_async_callback(_end, asyncio.create_task(core.inventory.keep_fresh()))
         for adapter in adapters:
-            stack.enter_context(sole_server(settings.data_dir, adapter.platform))
             await adapter.start(desk)
             stack.push_async_callback(adapter.stop)
         if platforms != [TERMINAL]:
-            routes = [route for adapter in adapters for route in adapter.routes()]
-            await stack.enter_async_context(serving(settings.http, routes))
+            routes = [*alerts.routes(), *(route for each in adapters for route in each.routes())]
+            monitoring = [*health.routes(), *Metrics(parts.store, health).routes()]
+            await stack.enter_async_context(serving(settings.http, routes, monitoring))
         await sender.note_leftovers()
-        for loop in loops:
-            stack.push_async_callback(_end, asyncio.create_task(loop.run()))
+        tasks = {loop: asyncio.create_task(loop.run(database)) for loop in loops}
+        for loop, task in tasks.items():
+            health.watch(loop, task)
+            stack.push_async_callback(_end, task)
+        # A stop takes these steps from the last to the first.
         stack.push_async_callback(sender.finish, _FINISH_SENDING_SECONDS)
         stack.push_async_callback(reconciler.finish_acting, _FINISH_ACTING_SECONDS)
+        for starts_work in (dispatcher, triage, alerts):
+            stack.push_async_callback(_end, tasks[starts_work])
+        stack.callback(health.begin_stopping)
         parts.search.start_loading()
+        stack.push_async_callback(_end, asyncio.create_task(parts.runbooks.keep_in_sync()))
         yield Bot(core, loops)
 
 
@@ -151,9 +170,9 @@ def chat_adapters(settings: Settings) -> list[ChatAdapter]:
 
 
 async def _end(task: asyncio.Task[None]) -> None:
+    """One that has died was logged then, and must not keep the rest from stopping."""
     task.cancel()
-    with suppress(asyncio.CancelledError):
-        await task
+    await asyncio.wait([task])
 
 
 def _model_reasoner(settings: Settings, store: Store, wording: Wording) -> Reasoner | None:

@@ -13,13 +13,13 @@ from agent.events import CompleteEvent, ErrorEvent, Event, PlanEvent, StatusEven
 from agent.reasoners.reasoner import Usage
 from agent.report import Result
 from agent.request import Guidance, Quote, Request
-from agent.sources.recorded import load_incident
+from agent.sources.recorded import RecordedIncident, load_incident
 from bot.app import Core
 from bot.chat.terminal.adapter import local_user, new_thread
 from bot.chat.terminal.render import printable
 from bot.conversation.answers.recall import recall
 from bot.conversation.front_desk import LONGEST_MESSAGE
-from bot.conversation.tasks import Task
+from bot.conversation.reading import recall_task
 from bot.conversation.understanding.intents import Intent, read_intent
 from bot.conversation.understanding.interpret import interpret
 from bot.conversation.understanding.language import language_of
@@ -51,6 +51,7 @@ async def ask_once(core: Core, text: str, progress: Callable[[str], None]) -> An
             f"The question has {len(text)} characters; the limit is {LONGEST_MESSAGE}."
         )
     await core.inventory.refresh()
+    await core.parts.runbooks.folders.sync()
     text = core.parts.store.redactor.redact(text)
     settings = core.parts.settings
     pen = Pen(core.words, language_of(text) or settings.language)
@@ -82,9 +83,11 @@ async def ask_once(core: Core, text: str, progress: Callable[[str], None]) -> An
     if meaning.kind == "recall":
         if await core.parts.search.count():
             await core.parts.search.ready()
-        cases = await recall(
-            Task(kind="recall", request=request, about=intent.about), core.parts, scene
-        )
+        try:
+            task = recall_task(request, intent, settings, room)
+        except Refusal as refusal:
+            raise InputError(pen.text(refusal.reason)) from None
+        cases = await recall(task, core.parts, scene)
         nothing = Result(
             report=None, evidence=[], actions=[], refusal=None, usage=Usage(), seconds=0
         )
@@ -93,8 +96,16 @@ async def ask_once(core: Core, text: str, progress: Callable[[str], None]) -> An
 
 
 async def replay_once(core: Core, folder: Path) -> Answer:
-    redactor = core.parts.store.redactor
-    incident = await load_incident(folder, redactor)
+    incident = await load_incident(folder, core.parts.store.redactor)
+    return await replay_incident(core, incident)
+
+
+async def replay_incident(core: Core, incident: RecordedIncident) -> Answer:
+    request, scene = await stage_replay(core, incident)
+    return await _run(core, request, scene, lambda line: None)
+
+
+async def stage_replay(core: Core, incident: RecordedIncident) -> tuple[Request, Scene]:
     services = [
         Service(
             key=ServiceKey(environment=_RECORDED, name=name),
@@ -104,11 +115,11 @@ async def replay_once(core: Core, folder: Path) -> Answer:
         )
         for name in incident.services
     ]
-    catalog, alert = Catalog(_RECORDED, services), redactor.redact(incident.alert)
+    catalog, alert = Catalog(_RECORDED, services), incident.alert
     # An alert is outside text, so it is never read as a command.
     guidance = Guidance(focus=catalog.mentioned_in(alert))
     request = await _request(core, alert, environment=_RECORDED, mode="replay", guidance=guidance)
-    return await _run(core, request, Scene(catalog, incident.window), lambda line: None)
+    return request, Scene(catalog, incident.window)
 
 
 async def _request(core: Core, text: str, **fields: Any) -> Request:
@@ -149,7 +160,9 @@ async def _run(
                     for action in result.actions
                 ]
                 lines = [result.refusal] if result.refusal else proposals
-                answers.append(Answer(result.report or Notice(lines=lines), pen, result))
+                # Nobody can press a button here.
+                report = result.report and result.report.model_copy(update={"run_id": None})
+                answers.append(Answer(report or Notice(lines=lines), pen, result))
 
     async with ThreadLocks(core.parts.store.database).hold(request.thread) as checkpointer:
         await Agent(core.parts).run(request, scene, checkpointer, listen)

@@ -1,6 +1,7 @@
 """Draws one series as a PNG. It runs in a worker process, so it imports little until it must."""
 
 import io
+import textwrap
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from typing import Any
@@ -17,6 +18,10 @@ _CHINESE_FONTS = (
     "Microsoft YaHei",
 )
 _MARKER_COLOURS = ("#7b3fa0", "#1b7f4d", "#b36b00")
+_DPI = 110
+# In pixels.
+_WIDTH, _HEIGHT, _MARGIN, _LINE, _DIGIT = 990, 528, 10, 32, 14
+_TITLE_CHARACTERS = 58
 
 
 @dataclass(frozen=True)
@@ -60,33 +65,57 @@ def draw(plot: Plot) -> bytes:
 
 
 def _draw(plot: Plot, labels: Labels) -> bytes:
-    from matplotlib import dates
     from matplotlib.figure import Figure
-    from matplotlib.ticker import EngFormatter
 
-    def at(moment: float) -> Any:
-        return datetime.fromtimestamp(moment, plot.zone)
-
-    figure = Figure(figsize=(9, 4.8), dpi=110, layout="constrained")
-    axes: Any = figure.subplots()
-    axes.plot(list(map(at, plot.times)), plot.values, color="#1f5fa8", linewidth=2)
+    # The margins are reckoned here: a layout engine would draw everything three times over.
+    figure = Figure(figsize=(_WIDTH / _DPI, _HEIGHT / _DPI), dpi=_DPI)
+    axes: Any = figure.add_axes((0, 0, 1, 1))
+    axes.plot(plot.times, plot.values, color="#1f5fa8", linewidth=2)
     axes.axhline(plot.baseline, color="#777777", linestyle=":", label=labels.baseline)
-    axes.axvline(at(plot.onset), color="#c62828", linestyle="--", label=labels.onset)
+    axes.axvline(plot.onset, color="#c62828", linestyle="--", label=labels.onset)
     for position, (moment, label) in enumerate(zip(plot.markers, labels.markers, strict=True)):
         colour = _MARKER_COLOURS[position % len(_MARKER_COLOURS)]
-        axes.axvline(at(moment), color=colour, linestyle="-.", label=label)
-    axes.set_title(labels.title, loc="left", wrap=True)
-    axes.set_xlabel(at(plot.onset).strftime("%Y-%m-%d %Z"), loc="right", fontsize=11)
+        axes.axvline(moment, color=colour, linestyle="-.", label=label)
+    _mark_times(axes, plot)
+    left = _MARGIN + _DIGIT * (1 + max(map(len, _mark_values(axes, plot))))
+    title = textwrap.wrap(labels.title, _TITLE_CHARACTERS)
+    legend_rows = 1 + (len(plot.markers) + 1) // 2
+    bottom, top = min(_LINE * (2.2 + legend_rows), _HEIGHT / 2), _MARGIN + _LINE * len(title)
+    width, height = _WIDTH - left - 4 * _MARGIN, _HEIGHT - bottom - top
+    axes.set_position((left / _WIDTH, bottom / _HEIGHT, width / _WIDTH, height / _HEIGHT))
+    axes.set_title("\n".join(title), loc="left", y=1)
+    axes.xaxis.set_label_coords(1, -1.1 * _LINE / height)
+    axes.yaxis.set_label_coords(0, 0)
+    figure.legend(loc="lower left", ncols=2, frameon=False, borderaxespad=0.1)
+    image = io.BytesIO()
+    figure.savefig(image, format="png", pil_kwargs={"compress_level": 2})
+    return image.getvalue()
+
+
+def _mark_times(axes: Any, plot: Plot) -> None:
+    from matplotlib.dates import AutoDateLocator, num2date
+
+    first, last = (datetime.fromtimestamp(end, plot.zone) for end in axes.get_xlim())
+    locator: Any = AutoDateLocator(plot.zone, minticks=3, maxticks=6)  # type: ignore[no-untyped-call]
+    ticks = num2date(locator.tick_values(first, last), plot.zone)  # type: ignore[no-untyped-call]
+    ticks = [tick for tick in ticks if first <= tick <= last]
+    clock = "%H:%M:%S" if plot.times[-1] - plot.times[0] < 600 else "%H:%M"
+    axes.set_xticks([tick.timestamp() for tick in ticks], [tick.strftime(clock) for tick in ticks])
+    day = datetime.fromtimestamp(plot.onset, plot.zone).strftime("%Y-%m-%d %Z")
+    axes.set_xlabel(day, loc="right", fontsize=11)
+
+
+def _mark_values(axes: Any, plot: Plot) -> list[str]:
+    from matplotlib.ticker import EngFormatter, MaxNLocator
+
     highest = max(plot.values)
     if min(plot.values) >= 0 < highest:
         axes.set_ylim(-0.04 * highest, 1.08 * highest)
-    if highest >= 100_000:
-        axes.yaxis.set_major_formatter(EngFormatter())
-    clock = "%H:%M:%S" if plot.times[-1] - plot.times[0] < 600 else "%H:%M"
-    axes.xaxis.set_major_locator(dates.AutoDateLocator(plot.zone, minticks=3, maxticks=6))  # type: ignore[no-untyped-call]
-    axes.xaxis.set_major_formatter(dates.DateFormatter(clock, plot.zone))  # type: ignore[no-untyped-call]
+    low, high = axes.get_ylim()
+    ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low, high)
+    ticks = [tick for tick in ticks if low <= tick <= high]
+    written = EngFormatter().format_data if highest >= 100_000 else "{:g}".format
+    labels = list(map(written, ticks))
+    axes.set_yticks(ticks, labels)
     axes.grid(axis="y", color="#e5e5e5")
-    figure.legend(loc="outside lower left", ncols=2, frameon=False)
-    image = io.BytesIO()
-    figure.savefig(image, format="png")
-    return image.getvalue()
+    return labels

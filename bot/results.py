@@ -11,6 +11,8 @@ from memory.clock import iso_time
 from memory.outbox import Notice, View
 from memory.phrases import say
 
+_OF_A_CASE = {"id", "title", "score", "confirmed", "is_fact", "why"}
+
 
 def result_json(result: Result, view: View, pen: Pen) -> dict[str, Any]:
     report = result.report
@@ -36,7 +38,9 @@ def result_json(result: Result, view: View, pen: Pen) -> dict[str, Any]:
             }
             for item in result.evidence
         ],
-        "similar": [case.model_dump(include={"id", "title", "score"}) for case in similar],
+        "similar": [case.model_dump(include=_OF_A_CASE) for case in similar],
+        "fingerprint": report.fingerprint if report else {},
+        "signatures": report.signatures if report else [],
         "actions": [{**a.call.model_dump(), "state": a.state} for a in result.actions],
         "usage": {
             **result.usage.model_dump(),

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from bot.app import open_core, running_bot
-from bot.chat.adapter import Click, Mention, Post
+from bot.chat.adapter import Click, Mention, Post, Watch
 from bot.chat.messages import Buttons
 from bot.chat.terminal.render import rows
 from config.settings import Settings
@@ -20,6 +20,11 @@ APPROVERS = ["slack:U2", "slack:U3"]
 
 def person(user):
     return Person(platform="slack", tenant="T1", id=user)
+
+
+def is_card(message):
+    """An approval card that still waits. Reports and questions have buttons too."""
+    return not {"Deny", "拒绝"}.isdisjoint(message.buttons)
 
 
 @dataclass
@@ -43,8 +48,10 @@ def _buttons(message):
 class MemoryChat:
     platform = "slack"
     edit_interval = 0
+    watch = Watch()
 
     def __init__(self):
+        self.inbound = None
         self.messages = []
         self.whispers = []
         self.attachments = []
@@ -60,8 +67,17 @@ class MemoryChat:
     async def stop(self):
         self.inbound = None
 
+    async def is_connected(self):
+        return self.inbound is not None
+
     def routes(self):
         return []
+
+    def top_of(self, channel):
+        return Thread(platform="slack", tenant="T1", channel=channel, id="")
+
+    def link_to(self, thread):
+        return f"https://chat.example/{thread.channel}/{thread.id}"
 
     async def post(self, thread, message, key=""):
         if self.failures:
@@ -96,7 +112,7 @@ class MemoryChat:
         return "private" if thread.channel == "CPRIVATE" else "public"
 
     async def is_shared(self, thread):
-        return False
+        return thread.channel == "CSHARED"
 
     async def is_guest(self, person):
         return False

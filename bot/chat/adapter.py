@@ -1,6 +1,6 @@
 """The interface between the conversation and a chat platform."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, Protocol
 
@@ -59,6 +59,24 @@ class Post(Record):
     sent_at: float | None = None
 
 
+class Overheard(Record):
+    """Another bot's message at the top of a watched channel. It is outside text too."""
+
+    # The one that it heads.
+    thread: Thread
+    text: str
+    sent_at: float | None = None
+
+
+@dataclass(frozen=True)
+class Watch:
+    """The channels, by id, in which other bots are overheard."""
+
+    channels: Collection[str] = ()
+    # Returns once the message is stored.
+    hear: Callable[[Overheard], Awaitable[None]] | None = None
+
+
 @dataclass(frozen=True)
 class Attachment:
     name: str
@@ -101,14 +119,24 @@ class ChatAdapter(Protocol):
     # The least time between edits of a progress message. Where it is 0, edits cost nothing, and
     # keep their place in line. Elsewhere new messages go ahead of them.
     edit_interval: float
+    # Set it before `start`.
+    watch: Watch
 
     async def start(self, inbound: Inbound) -> None:
         """Returns once connected. Raises `ConfigError`, naming the setting at fault."""
 
     async def stop(self) -> None: ...
 
+    async def is_connected(self) -> bool:
+        """Whether the socket is open now. In HTTP mode, whether the adapter has started."""
+
     def routes(self) -> Sequence["RouteDef"]:
         """After `start`: what the HTTP server must serve. Nothing, outside HTTP mode."""
+
+    def top_of(self, channel: str) -> Thread:
+        """After `start`: a thread with an empty id. What is posted there heads a new thread."""
+
+    def link_to(self, thread: Thread) -> str | None: ...
 
     async def post(self, thread: Thread, message: Message, key: str = "") -> str:
         """Replies in the thread, and returns the new message's id."""

@@ -90,7 +90,7 @@ def export(
     if as_csv and json_output and not output:
         raise InputError("--json and --format csv both want standard output. Add --output FILE.")
     entries = _selected(_prepare(context, config), context.params)
-    with _destination(output) as file:
+    with destination(output) as file:
         count = asyncio.run((write_csv if as_csv else write_json_lines)(entries, file))
     if json_output and output:
         print_json({"entries": count, "path": str(output)})
@@ -113,7 +113,9 @@ def verify(
     if json_output:
         print_json({"ok": verdict.ok, **asdict(verdict)})
     else:
-        print(_describe(verdict, settings.data_dir, head))
+        print(
+            _describe(verdict, "PostgreSQL" if settings.database.url else settings.data_dir, head)
+        )
     if not verdict.ok:
         raise typer.Exit(2 if verdict.key_problem in ("missing", "wrong") else 1)
 
@@ -136,11 +138,20 @@ def seal(
 
 
 def _prepare(context: typer.Context, config: Path | None) -> "Settings":
-    """Looks for the database first, since `prepare` would make the data folder."""
+    """Looks for the database first, since `prepare` would make the data folder, or the key."""
     from config.loader import load_settings
     from memory.database import FILE_NAME
 
-    path = load_settings(config or context.find_root().params.get("config")).data_dir / FILE_NAME
+    settings = load_settings(config or context.find_root().params.get("config"))
+    if url := settings.database.url:
+        from memory.postgres.connection import Endpoint
+
+        if not (endpoint := Endpoint(url.get_secret_value())).has_table("audit_log"):
+            raise InputError(
+                f"There is no audit log in {endpoint.name}. Check WATCHMATE_DATABASE_URL."
+            )
+        return prepare(context, config)
+    path = settings.data_dir / FILE_NAME
     try:
         if not path.stat().st_size:
             raise InputError(f"There is no audit log: {path} is empty.")
@@ -170,7 +181,7 @@ def _selected(settings: "Settings", options: dict[str, Any]) -> "Entries":
 
 
 @contextmanager
-def _destination(path: Path | None) -> Iterator[TextIO]:
+def destination(path: Path | None) -> Iterator[TextIO]:
     if path is None:
         yield sys.stdout
         return
@@ -201,7 +212,7 @@ async def _seal(settings: "Settings", replace_key: bool) -> str | None:
         return await audit.seal(local_user(), replace_key=replace_key)
 
 
-def _describe(verdict: "Verdict", data_dir: Path, receipt: str | None) -> str:
+def _describe(verdict: "Verdict", place: Path | str, receipt: str | None) -> str:
     if verdict.first_bad:
         return f"Entry {verdict.first_bad} is bad: {verdict.problem}."
     if verdict.key_problem:
@@ -211,7 +222,7 @@ def _describe(verdict: "Verdict", data_dir: Path, receipt: str | None) -> str:
         return verdict.problem
     return "\n".join(
         [
-            f"The chain in {data_dir} is whole: {verdict.entries} entries.",
+            f"The chain in {place} is whole: {verdict.entries} entries.",
             f"Keyed since entry {verdict.keyed_from}." if verdict.keyed_from else "It has no key.",
             "The receipt is in it." if receipt else "Only --head RECEIPT can show a cut end.",
             f"Head: {verdict.head}",

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import signal
 import sys
 from collections.abc import Coroutine
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
 
 ResultT = TypeVar("ResultT")
 
+# JSON lets these stand, but some readers break lines at them, and terminals obey some.
+_UNESCAPED = re.compile(r"[\x7f-\x9f\u2028\u2029]")
+
 JsonFlag = Annotated[
     bool, typer.Option("--json", help="Print one JSON object a line, and nothing else.")
 ]
@@ -24,19 +28,22 @@ ConfigOption = Annotated[
 ]
 
 
-def prepare(context: typer.Context, config: Path | None) -> "Settings":
+def prepare(context: typer.Context, config: Path | None, *, service: bool = False) -> "Settings":
     """Loads the settings and starts logging. `--config` may stand before or after the command."""
     from bot.logs import start_logging
     from config.loader import load_settings
     from memory.store import redactor_for
 
     settings = load_settings(config or context.find_root().params.get("config"))
-    start_logging(redactor_for(settings))
+    start_logging(redactor_for(settings), settings.logging, service=service)
     return settings
 
 
 def run_until_signal(work: Coroutine[Any, Any, ResultT]) -> ResultT | None:
-    """Ctrl-C, SIGTERM and a closed terminal all end the work in good order, and give None."""
+    """Ctrl-C, SIGTERM and a closed terminal all end the work in good order, and give None.
+
+    A further signal cuts short whichever step of that is under way.
+    """
 
     async def guarded() -> ResultT | None:
         task = asyncio.create_task(work)
@@ -50,7 +57,8 @@ def run_until_signal(work: Coroutine[Any, Any, ResultT]) -> ResultT | None:
 
 
 def print_json(value: Any) -> None:
-    print(json.dumps(value, ensure_ascii=False), flush=True)
+    line = json.dumps(value, ensure_ascii=False)
+    print(_UNESCAPED.sub(lambda found: f"\\u{ord(found[0]):04x}", line), flush=True)
 
 
 def tell(text: str) -> None:

@@ -59,6 +59,8 @@ def _as_json(digest: "LogDigest") -> dict[str, Any]:
 
 
 def _as_text(digest: "LogDigest") -> list[str]:
+    from bot.chat.terminal.render import printable
+
     lines = [f"Lines: {digest.lines:,}   Entries: {digest.entries:,}   Errors: {digest.errors:,}"]
     if digest.first is not None:
         lines.append(f"From {_iso(digest.first)} to {_iso(digest.last)}")
@@ -77,7 +79,7 @@ def _as_text(digest: "LogDigest") -> list[str]:
         lines += ["", f"{'Count':>9}  {'Level':8}  {'Trend':8}  Pattern"]
     for pattern in digest.patterns:
         # A log's control characters must not drive the terminal.
-        template = "".join(c if c.isprintable() else "?" for c in pattern.template)
+        template = printable(pattern.template)
         lines.append(f"{pattern.count:>9,}  {pattern.level:8}  {pattern.trend or '':8}  {template}")
     if unlisted := digest.entries - sum(pattern.count for pattern in digest.patterns):
         lines.append(f"{unlisted:>9,}  in other patterns")

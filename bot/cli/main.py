@@ -5,11 +5,13 @@ import sys
 
 import typer
 
-from bot.cli import audit, cases
+from bot.cli import audit, cases, database, runbooks
+from bot.cli.backup import backup, prune, restore
 from bot.cli.common import ConfigOption, tell
 from bot.cli.demo import demo
 from bot.cli.investigate import ask, replay
 from bot.cli.logs import logs
+from bot.cli.mcp import mcp
 from bot.cli.record import record
 from bot.cli.serve import chat, serve
 from bot.cli.setup import doctor, init
@@ -28,10 +30,26 @@ def watchmate(config: ConfigOption = None) -> None:
     """Investigates incidents, shows its evidence, and acts only when approved."""
 
 
-for command in (demo, init, doctor, serve, chat, ask, replay, record, logs):
+for command in (
+    demo,
+    init,
+    doctor,
+    serve,
+    chat,
+    ask,
+    replay,
+    record,
+    logs,
+    mcp,
+    backup,
+    restore,
+    prune,
+):
     app.command()(command)
 app.add_typer(cases.app, name="cases")
+app.add_typer(runbooks.app, name="runbooks")
 app.add_typer(audit.app, name="audit")
+app.add_typer(database.app, name="database")
 
 
 def main() -> None:

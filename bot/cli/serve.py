@@ -1,6 +1,7 @@
 """`serve` and `chat`: the bot, on the chat platforms or in the terminal."""
 
 import asyncio
+import gc
 from typing import TYPE_CHECKING
 
 import typer
@@ -15,7 +16,9 @@ if TYPE_CHECKING:
 
 def serve(context: typer.Context, config: ConfigOption = None) -> None:
     """Run the bot on every chat platform that has credentials."""
-    run_until_signal(_serve(prepare(context, config)))
+    # Starting is mostly imports, whose objects all stay. Looking for garbage in them is waste.
+    gc.disable()
+    run_until_signal(_serve(prepare(context, config, service=True)))
 
 
 def chat(context: typer.Context, config: ConfigOption = None) -> None:
@@ -24,8 +27,13 @@ def chat(context: typer.Context, config: ConfigOption = None) -> None:
 
 
 async def _serve(settings: "Settings") -> None:
-    from bot.app import chat_adapters, open_core, running_bot
+    import structlog
 
+    from agent.sources.worker import warm_workers
+    from bot.app import chat_adapters, open_core, running_bot
+    from bot.logs import log_entry
+
+    log = structlog.get_logger()
     adapters = chat_adapters(settings)
     if not adapters:
         raise ConfigError(
@@ -33,9 +41,17 @@ async def _serve(settings: "Settings") -> None:
             "or FEISHU_APP_ID and FEISHU_APP_SECRET, "
             "or use `watchmate chat` in the terminal."
         )
-    async with open_core(settings) as core, running_bot(core, adapters):
-        tell(f"Serving {', '.join(adapter.platform for adapter in adapters)}. {_summary(core)}")
-        await asyncio.Event().wait()
+    async with open_core(settings) as core:
+        core.parts.store.audit.observers.append(log_entry)
+        async with running_bot(core, adapters), warm_workers():
+            gc.freeze()
+            gc.enable()
+            platforms = ", ".join(adapter.platform for adapter in adapters)
+            log.info(f"Serving {platforms}. {_summary(core)}")
+            try:
+                await asyncio.Event().wait()
+            finally:
+                log.info("stopping once any action in hand is done; signal again not to wait")
 
 
 async def _chat(settings: "Settings") -> None:

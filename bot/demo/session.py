@@ -11,6 +11,7 @@ from rich.console import Console
 
 from agent.actions.policy import Policy
 from agent.report import Result
+from agent.sources.worker import warm_workers
 from bot.app import Bot, chat_adapters, open_core, running_bot
 from bot.chat.terminal.adapter import TerminalAdapter, new_thread
 from bot.conversation.views.card import APPROVE
@@ -50,7 +51,7 @@ class Demo:
         await self.bot.settled()
         self.results.clear()
         await self._type(scenario.symptom)
-        if self.terminal.choices:
+        if any(button.name == APPROVE for button in self.terminal.choices):
             await self._type(APPROVE)
         result = _overall(self.results) if self.results else None
         if result and scenario.ending:
@@ -59,7 +60,8 @@ class Demo:
         self.narrate("The shop has recovered." if recovered else "The shop is still broken.")
         if result is None or result.report is None:
             return None, recovered
-        return result_json(result, result.report, Pen(self.bot.core.words, "en")), recovered
+        report = result.report.model_copy(update={"run_id": None})
+        return result_json(result, report, Pen(self.bot.core.words, "en")), recovered
 
     async def chat(self, name: str) -> None:
         async def invite(scenario: str) -> None:
@@ -137,6 +139,7 @@ async def open_demo(
             async with (
                 open_core(settings) as core,
                 running_bot(core, [terminal, *platforms], results.append) as bot,
+                warm_workers(),
             ):
                 for adapter in platforms:
                     _narrate(console, _how_to_join(adapter.platform, core.parts.policy))

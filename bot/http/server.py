@@ -1,4 +1,4 @@
-"""The one HTTP server: a health check, and whatever routes it is given."""
+"""The one HTTP server: for whatever routes it is given."""
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
@@ -15,14 +15,18 @@ from config.settings import HttpSettings
 log = structlog.get_logger()
 
 MAX_BODY_BYTES = 2**20
+# A group from Alertmanager passes the usual limit at about 1,500 alerts.
+MAX_WEBHOOK_BYTES = 8 * 2**20
 READ_SECONDS = 10.0
 # For requests in flight at shutdown. The platforms wait only 3 s for an answer.
 FINISH_SECONDS = 3.0
 
 
 @asynccontextmanager
-async def serving(settings: HttpSettings, routes: Sequence[RouteDef]) -> AsyncIterator[None]:
-    """Opens no port unless one is configured."""
+async def serving(
+    settings: HttpSettings, routes: Sequence[RouteDef], monitoring: Sequence[RouteDef] = ()
+) -> AsyncIterator[None]:
+    """Opens no port unless one is configured. `routes` need one, and `monitoring` does not."""
     if settings.port is None:
         if routes:
             paths = ", ".join(route.path for route in routes)
@@ -30,7 +34,7 @@ async def serving(settings: HttpSettings, routes: Sequence[RouteDef]) -> AsyncIt
         yield
         return
     app = web.Application(client_max_size=MAX_BODY_BYTES, middlewares=[_read_body])
-    app.add_routes([web.get("/healthz", _health), *routes])
+    app.add_routes([*monitoring, *routes])
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=FINISH_SECONDS)
     await runner.setup()
     try:
@@ -53,6 +57,8 @@ async def _listen(runner: web.AppRunner, settings: HttpSettings) -> None:
 @web.middleware
 async def _read_body(request: web.Request, handler: Handler) -> web.StreamResponse:
     """So that no handler meets a body that is too large, or waits on one that never ends."""
+    if request.path.startswith("/webhooks/") and not request.match_info.http_exception:
+        request = request.clone(client_max_size=MAX_WEBHOOK_BYTES)
     try:
         async with asyncio.timeout(READ_SECONDS):
             await request.read()
@@ -61,7 +67,3 @@ async def _read_body(request: web.Request, handler: Handler) -> web.StreamRespon
     except (ConnectionError, web.RequestPayloadError):
         raise web.HTTPBadRequest from None
     return await handler(request)
-
-
-async def _health(request: web.Request) -> web.Response:
-    return web.json_response({"status": "ok"})

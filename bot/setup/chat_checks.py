@@ -12,6 +12,7 @@ import yaml
 from agent.actions.people import groups_on
 from agent.actions.policy import Policy
 from agent.sources.source import Check
+from bot.alerts.routing import check_routes
 from bot.chat.adapter import DeliveryError
 from config.errors import ConfigError
 from config.settings import FeishuSettings, Settings, SlackSettings
@@ -75,16 +76,12 @@ async def check_feishu(settings: FeishuSettings, uses_groups: bool) -> list[Chec
 
 
 async def check_approvers(settings: Settings) -> list[Check]:
-    platforms: dict[str, SlackSettings | FeishuSettings] = {
-        "slack": settings.slack,
-        "feishu": settings.feishu,
-    }
-    used = [name for name, platform in platforms.items() if platform.is_configured]
-    if not used:
+    platforms = _platforms(settings)
+    if not platforms:
         fix = "Set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or FEISHU_APP_ID and FEISHU_APP_SECRET."
         return [Check("platforms", "warning", "none has credentials; only the terminal works", fix)]
     checks, policy = [], Policy(settings.approvals)
-    for name in used:
+    for name in platforms:
         count = len(policy.approvers_on(name)) + len(groups_on(name, policy.every_approver))
         fix = "" if count else 'Say "whoami" to the bot, and add that id to approvals.approvers.'
         checks.append(
@@ -93,6 +90,31 @@ async def check_approvers(settings: Settings) -> list[Check]:
         if platforms[name].mode == "http" and settings.http.port is None:
             checks.append(Check(f"{name} mode", "failed", "http, with no port", "Set http.port."))
     return checks
+
+
+async def check_alerts(settings: Settings) -> list[Check]:
+    alerts = settings.alerts
+    try:
+        check_routes(settings, _platforms(settings))
+    except ConfigError as error:
+        return [Check("routes", "failed", str(error), "See docs/alerts.md.")]
+    if not alerts.token:
+        return []
+    if settings.http.port is None:
+        return [Check("webhooks", "failed", "a token is set, but no port", "Set http.port.")]
+    if not alerts.default_channel and all(route.match for route in alerts.routes):
+        detail = "an alert that fits no route has no channel"
+        return [Check("routes", "warning", detail, "Set alerts.default_channel.")]
+    return [Check("routes", "ok", f"webhooks are taken on port {settings.http.port}")]
+
+
+def _platforms(settings: Settings) -> dict[str, SlackSettings | FeishuSettings]:
+    """Those that have credentials."""
+    both: dict[str, SlackSettings | FeishuSettings] = {
+        "slack": settings.slack,
+        "feishu": settings.feishu,
+    }
+    return {name: platform for name, platform in both.items() if platform.is_configured}
 
 
 def _scopes(

@@ -11,7 +11,8 @@ from agent.inventory.inventory import Inventory, open_inventory
 from agent.sources.source import Check
 from agent.tools.commands import check_commands
 from bot.conversation.wording import Words
-from bot.setup.chat_checks import check_approvers, check_feishu, check_slack
+from bot.setup.chat_checks import check_alerts, check_approvers, check_feishu, check_slack
+from bot.setup.memory_checks import check_memory
 from bot.setup.model_checks import check_model
 from bot.setup.policy_checks import check_names
 from bot.setup.service_checks import check_catalog, check_service
@@ -32,7 +33,7 @@ async def examine(settings: Settings) -> AsyncIterator[tuple[str, list[Check]]]:
         open_store(settings) as store,
         open_inventory(settings, store.redactor, store.clock) as inventory,
     ):
-        yield "storage", [Check("database", "ok", f"opened in {settings.data_dir}")]
+        yield "storage", [Check("database", "ok", f"opened at {store.database.location}")]
         words = Words(settings.zone, store.clock)
         await inventory.refresh()
         levels = (settings.approvals, *settings.approvals.rules)
@@ -44,6 +45,8 @@ async def examine(settings: Settings) -> AsyncIterator[tuple[str, list[Check]]]:
             "chat": check_approvers(settings),
             **{f"source {name}": _source(name, inventory, words) for name in inventory.sources},
             "commands": check_commands(settings.commands),
+            "alerts": check_alerts(settings),
+            "memory": check_memory(settings, store),
         }
         async for result in _together(connections, store.redactor, len(connections)):
             yield result

@@ -35,7 +35,7 @@ async def _probe(model: ModelSettings, store: Store, wording: Wording) -> Check:
 
     name, began = model.name or "", time.monotonic()
     try:
-        json_in(await ModelClient(model, store.audit).probe())
+        json_in(await ModelClient(model, store).probe())
     except ReasonerError as error:
         fix = "Check WATCHMATE_MODEL, OPENAI_BASE_URL and OPENAI_API_KEY."
         return Check(name, "failed", f"the model {wording(error.reason, 'en')}", fix)

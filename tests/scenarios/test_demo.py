@@ -1,9 +1,11 @@
+import re
 import subprocess
 from pathlib import Path
 
 from bot.demo.faults import SCENARIOS
 from tests.emulators.model import ScriptedModel
 from tests.emulators.slack import SlackEmulator
+from tests.harness import is_card
 from tests.process import serving, watchmate, write_config
 from tests.replies import PLAN, respond
 
@@ -25,7 +27,8 @@ async def test_a_leak_is_cured_by_a_restart_and_recognised_the_next_time(tmp_pat
 
     second = await watchmate("demo", typed="the gateway gives 504s again\ndeny\n")
     assert second.status == 0, second.err
-    assert "Seen before, in case W1" in second.out
+    # The second is said if the watch on the first restart sees the relapse before the question.
+    assert re.search("Seen before, in case W1|In case W1, with the same trouble", second.out)
     assert "Denied. Nothing was changed." in second.out
     assert not Path("data/watchmate.db").exists()
     assert processes_naming(tmp_path) == []
@@ -76,7 +79,7 @@ async def test_it_can_be_driven_from_slack_with_the_configured_model(tmp_path):
         async with serving(slack.env | model.env, slack, command="demo"):
             await slack.wait_until(is_suffering, timeout=60)
             thread = await slack.mention(SCENARIOS["leak"].symptom)
-            card = await slack.wait_for(thread, lambda message: message.buttons)
+            card = await slack.wait_for(thread, is_card)
             assert card.text.startswith("[demo] Restart order-service")
             assert "leaks pooled connections" in card.text
             await slack.click(card, "Approve", user="U2")

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 import structlog
 
-from bot.chat.adapter import Attachment, DeliveryError, Inbound, Mention, Post, Rate
+from bot.chat.adapter import Attachment, DeliveryError, Inbound, Mention, Post, Rate, Watch
 from bot.chat.feishu import credentials, groups, rendering
 from bot.chat.feishu.chats import Chats
 from bot.chat.feishu.click_gate import ClickGate
-from bot.chat.feishu.decoding import PLATFORM
+from bot.chat.feishu.decoding import PLATFORM, link_to, thread_in
 from bot.chat.feishu.history import History
 from bot.chat.feishu.posting import Posting
 from bot.chat.feishu.receiver import Receiver
@@ -27,6 +27,8 @@ from memory.keys import Person, Thread, Visibility
 if TYPE_CHECKING:
     from aiohttp.web import RouteDef
 
+    from bot.chat.feishu.connection import Connection
+
 log = structlog.get_logger()
 
 
@@ -36,12 +38,14 @@ class _Session:
     posting: Posting
     groups: GroupLookup
     routes: list["RouteDef"]
+    connection: "Connection | None"
     closing: AsyncExitStack
 
 
 class FeishuAdapter:
     platform = PLATFORM
     edit_interval = 1.0
+    watch = Watch()
 
     def __init__(self, settings: FeishuSettings, clock: Clock | None = None) -> None:
         self._settings = settings
@@ -64,15 +68,16 @@ class FeishuAdapter:
         try:
             bot = await credentials.identify(api)
             chats, gate = Chats(api, self._clock), ClickGate()
-            receiver = Receiver(inbound, bot, domain, chats, History(api, bot), gate)
+            receiver = Receiver(inbound, bot, domain, chats, History(api, bot), gate, self.watch)
             closing.push_async_callback(receiver.close)
             lookup = GroupLookup(partial(groups.members, api), self._clock)
             closing.callback(lookup.close)
             routes = [Webhook(*secrets, receiver, self._clock).route()] if secrets else []
+            connection = None if secrets else Connection(api, receiver)
+            posting = Posting(api, chats, gate)
             # Before connecting, since the first event may arrive at once.
-            self._started = _Session(receiver, Posting(api, chats, gate), lookup, routes, closing)
-            if not secrets:
-                connection = Connection(api, receiver)
+            self._started = _Session(receiver, posting, lookup, routes, connection, closing)
+            if connection:
                 closing.push_async_callback(connection.close)
                 await credentials.probe_connection(connection.open())
         except BaseException:
@@ -86,8 +91,19 @@ class FeishuAdapter:
         if session:
             await session.closing.aclose()
 
+    async def is_connected(self) -> bool:
+        if not self._started:
+            return False
+        return not self._started.connection or self._started.connection.is_open
+
     def routes(self) -> Sequence["RouteDef"]:
         return self._started.routes if self._started else []
+
+    def top_of(self, channel: str) -> Thread:
+        return thread_in(self._session.receiver.bot, channel, "")
+
+    def link_to(self, thread: Thread) -> str | None:
+        return link_to(self._settings.domain, thread.channel)
 
     async def post(self, thread: Thread, message: Message, key: str = "") -> str:
         return await self._session.posting.post(thread, message, key)

@@ -117,6 +117,11 @@ class Api:
         request = im.CreateMessageRequest.builder().receive_id_type("open_id")
         return await self._create(request.request_body(im.CreateMessageRequestBody(body)).build())
 
+    async def send_in(self, chat_id: str, kind: str, content: Json, uuid: str) -> Sent:
+        body = {**_message(kind, content), "receive_id": chat_id, "uuid": uuid}
+        request = im.CreateMessageRequest.builder().receive_id_type("chat_id")
+        return await self._create(request.request_body(im.CreateMessageRequestBody(body)).build())
+
     async def update_card(self, message_id: str, card: Json) -> None:
         body = im.PatchMessageRequestBody({"content": serialised(card)})
         request = im.PatchMessageRequest.builder().message_id(message_id).request_body(body)

@@ -42,6 +42,7 @@ class Connection:
         self._home = asyncio.get_running_loop()
         self._opened: Future[None] = Future()
         self._stopping: Future[None] = Future()
+        self.is_open = False
         self._thread = threading.Thread(
             target=lambda: asyncio.run(self._run()), name="feishu-connection", daemon=True
         )
@@ -70,6 +71,7 @@ class Connection:
             try:
                 async with asyncio.timeout(CONNECT_SECONDS):
                     await socket.open(await self._api.endpoint())
+                self.is_open = True
                 if self._opened.done():
                     log.info("reconnected to feishu")
                 else:
@@ -82,6 +84,7 @@ class Connection:
                     return
                 log.warning("not connected to feishu; reconnecting", reason=str(failure))
             finally:
+                self.is_open = False
                 await socket.close()
             if clock() - began > LONGEST_RETRY_SECONDS:
                 pause = FIRST_RETRY_SECONDS
@@ -176,6 +179,8 @@ async def _on(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, None]) 
 def _tame_sdk() -> None:
     # It starts tasks on one global loop, captured at import. This makes that the running one.
     sdk.loop = SimpleNamespace(create_task=asyncio.create_task)
+    # It turns off the proxy that the environment names. We give it no headers to pass on.
+    sdk._ws_connect_kwargs = lambda *headers: {}
     # Its handler writes to standard output, around the redactor.
     logging.getLogger("Lark").handlers.clear()
     # At DEBUG this prints the socket's URL.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import urlencode, urlsplit
 
-from bot.chat.adapter import Click, Mention, Post
+from bot.chat.adapter import Click, Mention, Overheard, Post
 from bot.chat.feishu import forms
 from bot.chat.feishu.answers import Json, part
 from bot.chat.feishu.content import flatten, mentioned_id
@@ -58,15 +58,32 @@ def decode_mention(payload: Json, bot: Identity, domain: str) -> Mention | None:
     person = _person(bot, user, sender.get("tenant_key"))
     event_tenant = part(payload, "header").get("tenant_key") or bot.tenant
     return Mention(
-        thread=_thread(bot, chat, message.get("root_id") or message_id),
+        thread=thread_in(bot, chat, message.get("root_id") or message_id),
         message_id=message_id,
         sender=person,
         text=text if kind in TYPED else "",
         attached="" if kind in TYPED else text,
-        thread_link=_link(domain, chat, message.get("thread_id")),
+        thread_link=link_to(domain, chat, message.get("thread_id")),
         sent_at=unix_seconds(message.get("create_time")),
         direct=direct,
         shared=not person.tenant == event_tenant == bot.tenant,
+    )
+
+
+def decode_overheard(payload: Json, bot: Identity) -> Overheard | None:
+    """None unless another bot has written at the top of a chat."""
+    sender, message = part(payload, "event", "sender"), part(payload, "event", "message")
+    chat, message_id = message.get("chat_id"), message.get("message_id")
+    is_own = part(sender, "sender_id").get("open_id") == bot.open_id
+    if (sender.get("sender_type") or "user") == "user" or is_own:
+        return None
+    if not (chat and message_id) or message.get("root_id"):
+        return None
+    kind, mentions = message.get("message_type") or "text", message.get("mentions") or []
+    return Overheard(
+        thread=thread_in(bot, chat, message_id),
+        text=flatten(kind, message.get("content"), mentions, bot.open_id),
+        sent_at=unix_seconds(message.get("create_time")),
     )
 
 
@@ -81,7 +98,7 @@ def decode_click(payload: Json, bot: Identity) -> Click | None:
     if not (operator.get("open_id") and chat and message_id and value.get("button")):
         return None
     return Click(
-        thread=_thread(bot, chat, message_id),
+        thread=thread_in(bot, chat, message_id),
         person=_person(bot, operator["open_id"], operator.get("tenant_key")),
         button=str(value["button"]),
         value=str(value.get("value") or ""),
@@ -107,7 +124,7 @@ def decode_post(item: Json, bot: Identity) -> Post | None:
     return Post(message_id=item["message_id"], author=author, text=text, sent_at=sent_at)
 
 
-def _thread(bot: Identity, chat: str, root: str) -> Thread:
+def thread_in(bot: Identity, chat: str, root: str) -> Thread:
     # Never the sender's tenant, which differs from person to person in a shared chat.
     return Thread(platform=PLATFORM, tenant=bot.tenant, channel=chat, id=root)
 
@@ -116,7 +133,7 @@ def _person(bot: Identity, open_id: str, tenant: str | None) -> Person:
     return Person(platform=PLATFORM, tenant=tenant or bot.tenant, id=open_id)
 
 
-def _link(domain: str, chat: str, topic: str | None) -> str:
+def link_to(domain: str, chat: str, topic: str | None = None) -> str:
     is_lark = (urlsplit(domain).hostname or "").endswith("larksuite.com")
     client = f"https://applink.{'larksuite.com' if is_lark else 'feishu.cn'}/client"
     if not topic:

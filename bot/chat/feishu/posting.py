@@ -101,6 +101,8 @@ class Posting:
         # By kind, so that a stand-in is never dropped as a repeat of the card that was refused.
         unique = f"{thread.id} {kind} {key or secrets.token_hex()}"
         uuid = hashlib.sha256(unique.encode()).hexdigest()[:40]
+        if not thread.id:
+            return await self._api.send_in(thread.channel, kind, content, uuid)
         reply = partial(self._api.reply, thread.id, kind, content, uuid)
         if await self._chats.takes_topics(thread.channel):
             try:

@@ -7,11 +7,17 @@ from typing import Any
 
 import structlog
 
-from bot.chat.adapter import Click, DeliveryError, Inbound, Toast
+from bot.chat.adapter import Click, DeliveryError, Inbound, Toast, Watch
 from bot.chat.feishu.answers import Json, part
 from bot.chat.feishu.chats import Chats
 from bot.chat.feishu.click_gate import ClickGate
-from bot.chat.feishu.decoding import FORWARDED, Identity, decode_click, decode_mention
+from bot.chat.feishu.decoding import (
+    FORWARDED,
+    Identity,
+    decode_click,
+    decode_mention,
+    decode_overheard,
+)
 from bot.chat.feishu.history import History
 from bot.chat.feishu.markup import clip
 
@@ -38,6 +44,7 @@ class Receiver:
     chats: Chats
     history: History
     gate: ClickGate
+    watch: Watch
     _clicks: set["asyncio.Task[Toast | None]"] = field(default_factory=set)
 
     async def receive(self, payload: Json, respond: Respond) -> None:
@@ -59,12 +66,21 @@ class Receiver:
         await asyncio.gather(*self._clicks, return_exceptions=True)
 
     async def _message(self, payload: Json) -> Json:
+        is_stub = part(payload, "event", "message").get("message_type") in FORWARDED
         if mention := decode_mention(payload, self.bot, self.domain):
             self.chats.note(mention)
-            if part(payload, "event", "message").get("message_type") in FORWARDED:
+            if is_stub:
                 attached = await self._whole_text(mention.message_id) or mention.attached
                 mention = mention.model_copy(update={"attached": attached})
             await self.inbound.mention(mention)
+        elif (
+            self.watch.hear
+            and (overheard := decode_overheard(payload, self.bot))
+            and overheard.thread.channel in self.watch.channels
+        ):
+            if is_stub and (whole := await self._whole_text(overheard.thread.id)):
+                overheard = overheard.model_copy(update={"text": whole})
+            await self.watch.hear(overheard)
         return {}
 
     async def _whole_text(self, message_id: str) -> str:

@@ -10,12 +10,12 @@ from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.socket_mode.aiohttp import SocketModeClient
 
-from bot.chat.adapter import Attachment, Inbound, Mention, Post, Rate
+from bot.chat.adapter import Attachment, Inbound, Mention, Post, Rate, Watch
 from bot.chat.group_lookup import GroupLookup
 from bot.chat.messages import Message
 from bot.chat.slack import credentials, groups, history, webhook
-from bot.chat.slack.calls import attempt, web_client
-from bot.chat.slack.decoding import PLATFORM, Identity
+from bot.chat.slack.calls import attempt, proxy_for, web_client
+from bot.chat.slack.decoding import PLATFORM, Identity, link_to, thread_in
 from bot.chat.slack.directory import Directory
 from bot.chat.slack.listeners import bolt_app
 from bot.chat.slack.posting import Poster
@@ -33,6 +33,7 @@ PING_SECONDS = 10.0
 class SlackAdapter:
     platform = PLATFORM
     edit_interval = 1.0
+    watch = Watch()
 
     def __init__(self, settings: SlackSettings, clock: Clock | None = None) -> None:
         self._settings = settings
@@ -66,9 +67,19 @@ class SlackAdapter:
         if self._socket:
             await self._socket.close()  # type: ignore[no-untyped-call]
         self._socket = self._url_refresher = None
+        self._routes = []
+
+    async def is_connected(self) -> bool:
+        return await self._socket.is_connected() if self._socket else bool(self._routes)
 
     def routes(self) -> Sequence[RouteDef]:
         return self._routes
+
+    def top_of(self, channel: str) -> Thread:
+        return thread_in(self._bot, channel, "")
+
+    def link_to(self, thread: Thread) -> str | None:
+        return link_to(self._bot, thread)
 
     async def post(self, thread: Thread, message: Message, key: str = "") -> str:
         return await self._poster.post(self._bot, thread, message, key)
@@ -117,12 +128,13 @@ class SlackAdapter:
 
     async def _app(self, inbound: Inbound) -> AsyncApp:
         self._bot = await credentials.identify(self._client)
-        return bolt_app(self._settings.api_url, self._bot, self._directory, inbound)
+        return bolt_app(self._settings.api_url, self._bot, self._directory, inbound, self.watch)
 
     async def _open_socket(self, app: AsyncApp, app_token: str) -> None:
         url = await credentials.socket_url(self._client, app_token)
         self._socket = AsyncSocketModeHandler(app, app_token, ping_interval=PING_SECONDS).client
         self._socket.wss_uri = url
+        self._socket.proxy = proxy_for(url or self._settings.api_url)
         try:
             await _connect(self._socket)
         except BaseException:

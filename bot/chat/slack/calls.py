@@ -3,9 +3,12 @@
 import asyncio
 from collections.abc import Awaitable
 from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import proxy_bypass
 
 import aiohttp
 from slack_sdk.errors import SlackApiError, SlackRequestError
+from slack_sdk.proxy_env_variable_loader import load_http_proxy_from_env
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
@@ -36,7 +39,15 @@ class Refused(DeliveryError):
 
 def web_client(api_url: str, token: str | None = None) -> AsyncWebClient:
     # By default the SDK repeats a call whose connection dropped, which posts a message twice.
-    return AsyncWebClient(token, base_url=api_url, timeout=TIMEOUT_SECONDS, retry_handlers=[])
+    client = AsyncWebClient(token, base_url=api_url, timeout=TIMEOUT_SECONDS, retry_handlers=[])
+    client.proxy = proxy_for(api_url)
+    return client
+
+
+def proxy_for(url: str) -> str | None:
+    """The SDK reads HTTPS_PROXY by itself, but not NO_PROXY."""
+    is_exempt = proxy_bypass(urlsplit(url).netloc)
+    return None if is_exempt else load_http_proxy_from_env()
 
 
 async def attempt(
@@ -52,6 +63,9 @@ async def attempt(
         raise DeliveryError("Slack's file store did not take the upload") from None
     except TimeoutError:
         raise DeliveryError(f"no answer within {seconds:g} s") from None
+    except aiohttp.ClientHttpProxyError as error:
+        # Its text holds the proxy's URL, with the password.
+        raise DeliveryError(f"the proxy answered HTTP {error.status}") from None
     except (aiohttp.ClientError, OSError) as error:
         raise DeliveryError(str(error) or type(error).__name__) from None
     except (AttributeError, ValueError):

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from bot.chat.adapter import Click, Mention, Post
+from bot.chat.adapter import Click, Mention, Overheard, Post
 from bot.chat.slack import markup
 from bot.chat.slack.flattening import carried, flatten
 from memory.keys import Person, Thread
@@ -12,6 +12,7 @@ from memory.keys import Person, Thread
 PLATFORM = "slack"
 # The action_id of the field beside buttons.
 REASON = "reason"
+_SLACKBOT = "USLACKBOT"
 
 # Any other subtype is a bot's message or a notice, such as an edit, an unfurl or a deletion.
 _TYPED_BY_A_PERSON = {None, "file_share", "me_message", "thread_broadcast"}
@@ -56,18 +57,29 @@ def decode_mention(body: dict[str, Any], bot: Identity) -> Mention | None:
     if bot.enterprise and shared is False:
         # No outsider can write here, so any other workspace is one of our own.
         team = bot.team
-    thread = _thread(bot, channel, event.get("thread_ts") or ts)
+    thread = thread_in(bot, channel, event.get("thread_ts") or ts)
     return Mention(
         thread=thread,
         message_id=ts,
         sender=_person(bot, user, team),
         text=decode_text(event.get("text") or "", bot.user),
-        thread_link=_link(bot, thread),
+        thread_link=link_to(bot, thread),
         sent_at=float(ts),
         direct=direct,
         shared=bool(shared),
         attached=carried(event),
     )
+
+
+def decode_overheard(event: dict[str, Any], bot: Identity) -> Overheard | None:
+    """None unless another bot has written at the top of a channel. Reminders do not count."""
+    channel, ts = event.get("channel"), event.get("ts")
+    if event["type"] != "message" or not (channel and ts) or event.get("user") == _SLACKBOT:
+        return None
+    post = decode_post(event, bot)
+    if post is None or post.author != "bot" or event.get("thread_ts", ts) != ts:
+        return None
+    return Overheard(thread=thread_in(bot, channel, ts), text=post.text, sent_at=post.sent_at)
 
 
 def decode_click(body: dict[str, Any], bot: Identity) -> Click | None:
@@ -84,7 +96,7 @@ def decode_click(body: dict[str, Any], bot: Identity) -> Click | None:
     if not (user.get("id") and channel_id and root and action.get("action_id")):
         return None
     return Click(
-        thread=_thread(bot, channel_id, root),
+        thread=thread_in(bot, channel_id, root),
         person=_person(bot, user["id"], user.get("team_id")),
         button=action["action_id"],
         value=action.get("value") or "",
@@ -123,10 +135,10 @@ def _reason(body: dict[str, Any], action: dict[str, Any]) -> str:
 def _is_from_a_bot(message: dict[str, Any]) -> bool:
     if message.get("bot_id") or message.get("bot_profile"):
         return True
-    return message.get("subtype") == "bot_message" or message.get("user") == "USLACKBOT"
+    return message.get("subtype") == "bot_message" or message.get("user") == _SLACKBOT
 
 
-def _thread(bot: Identity, channel: str, root: str) -> Thread:
+def thread_in(bot: Identity, channel: str, root: str) -> Thread:
     # Payloads from a shared channel may name either side's team, so neither is used.
     return Thread(platform=PLATFORM, tenant=bot.team, channel=channel, id=root)
 
@@ -136,7 +148,7 @@ def _person(bot: Identity, user: str, team: str | None) -> Person:
     return Person(platform=PLATFORM, tenant=tenant, id=user)
 
 
-def _link(bot: Identity, thread: Thread) -> str | None:
+def link_to(bot: Identity, thread: Thread) -> str | None:
     if not bot.url:
         return None
     return f"{bot.url.rstrip('/')}/archives/{thread.channel}/p{thread.id.replace('.', '')}"

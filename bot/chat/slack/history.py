@@ -1,6 +1,7 @@
 """Reads what was said in a thread or a channel."""
 
 import asyncio
+import time
 from decimal import Decimal
 from typing import Any
 
@@ -39,6 +40,14 @@ async def before(client: AsyncWebClient, bot: Identity, mention: Mention) -> lis
     posts = _posts(found, bot, until)
     first = [post for post in posts if post.message_id == thread.id]
     return first + posts[len(first) :][-REPLIES:]
+
+
+async def latest_messages(client: AsyncWebClient, thread: Thread) -> list[Json]:
+    """Of a thread or, if it has no id, of its channel. They come with their metadata."""
+    if not thread.id:
+        return await _channel(client, thread, limit=PAGE_SIZE, include_all_metadata=True)
+    # Slack's time is real time, and may be a little ahead of ours.
+    return await thread_messages(client, thread, f"{time.time() + 60:.6f}")
 
 
 async def thread_messages(client: AsyncWebClient, thread: Thread, until: str) -> list[Json]:

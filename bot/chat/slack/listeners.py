@@ -10,15 +10,17 @@ from slack_bolt.authorization import AuthorizeResult
 from slack_bolt.error import BoltUnhandledRequestError
 from slack_bolt.response import BoltResponse
 
-from bot.chat.adapter import Inbound
+from bot.chat.adapter import Inbound, Watch
 from bot.chat.slack.calls import web_client
-from bot.chat.slack.decoding import Identity, decode_click, decode_mention
+from bot.chat.slack.decoding import Identity, decode_click, decode_mention, decode_overheard
 from bot.chat.slack.directory import Directory
 
 log = structlog.get_logger()
 
 
-def bolt_app(api_url: str, bot: Identity, directory: Directory, inbound: Inbound) -> AsyncApp:
+def bolt_app(
+    api_url: str, bot: Identity, directory: Directory, inbound: Inbound, watch: Watch
+) -> AsyncApp:
     async def authorize() -> AuthorizeResult:
         # Bolt's default calls auth.test on an event, and if that fails, acknowledges and drops it.
         return AuthorizeResult(enterprise_id=None, team_id=bot.team, bot_user_id=bot.user)
@@ -41,6 +43,12 @@ def bolt_app(api_url: str, bot: Identity, directory: Directory, inbound: Inbound
         if mention := decode_mention(body, bot):
             sender = await directory.placed(mention.sender, bot)
             await inbound.mention(mention.model_copy(update={"sender": sender}))
+        elif (
+            watch.hear
+            and body["event"].get("channel") in watch.channels
+            and (overheard := decode_overheard(body["event"], bot))
+        ):
+            await watch.hear(overheard)
 
     @app.action(re.compile(""))
     async def on_click(body: dict[str, Any], ack: AsyncAck) -> None:

@@ -1,7 +1,6 @@
 """New messages and files. Slack drops no repeats, so after an attempt that went unanswered, the
 next one first looks in the thread for what that attempt may have left there."""
 
-import time
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -13,7 +12,7 @@ from bot.chat.adapter import Attachment, DeliveryError
 from bot.chat.messages import Message
 from bot.chat.slack.calls import Refused, attempt
 from bot.chat.slack.decoding import Identity
-from bot.chat.slack.history import thread_messages
+from bot.chat.slack.history import latest_messages
 from bot.chat.slack.rendering import file_title, render
 from memory.keys import Thread
 
@@ -45,7 +44,7 @@ class Poster:
         else:
             call = self._client.chat_postMessage(
                 channel=thread.channel,
-                thread_ts=thread.id,
+                thread_ts=thread.id or None,
                 mrkdwn=False,
                 unfurl_links=False,
                 unfurl_media=False,
@@ -70,7 +69,7 @@ class Poster:
             title = file_title(file.title if file.title.strip() else file.name)
             call = self._client.files_upload_v2(
                 channel=thread.channel,
-                thread_ts=thread.id,
+                thread_ts=thread.id or None,
                 filename=file.name,
                 content=file.content,
                 title=title,
@@ -105,8 +104,7 @@ class Poster:
         if (thread, key) not in self._unanswered:
             return None
         try:
-            # Slack's time is real time, and may be a little ahead of ours.
-            found = await thread_messages(self._client, thread, f"{time.time() + 60:.6f}")
+            found = await latest_messages(self._client, thread)
         except DeliveryError as error:
             # Better twice than never.
             log.warning("cannot check for a duplicate", thread=str(thread), reason=str(error))

@@ -16,12 +16,10 @@ from rich.console import Console
 from rich.panel import Panel
 from rich.text import Text as Styled
 
-from bot.chat.adapter import Attachment, Click, DeliveryError, Inbound, Mention, Post, Rate
+from bot.chat.adapter import Attachment, Click, DeliveryError, Inbound, Mention, Post, Rate, Watch
 from bot.chat.messages import Button, Buttons, Message, Title
 from bot.chat.terminal.render import DENY, printable, rows
-from memory.keys import Person, Thread, Visibility
-
-PLATFORM = "terminal"
+from memory.keys import TERMINAL, Person, Thread, Visibility
 
 _AFTER_THE_LABEL = re.compile(r"\s*[:：,，]\s*|\s+")
 
@@ -44,11 +42,11 @@ def local_user() -> Person:
         login = getpass.getuser()
     except KeyError:
         login = str(os.getuid())
-    return Person(platform=PLATFORM, tenant="", id=login)
+    return Person(platform=TERMINAL, tenant="", id=login)
 
 
 def new_thread() -> Thread:
-    return Thread(platform=PLATFORM, tenant="", channel="local", id=uuid.uuid4().hex[:12])
+    return Thread(platform=TERMINAL, tenant="", channel="local", id=uuid.uuid4().hex[:12])
 
 
 @dataclass(frozen=True)
@@ -63,8 +61,9 @@ class _Clickable:
 
 
 class TerminalAdapter:
-    platform = PLATFORM
+    platform = TERMINAL
     edit_interval = 0.0
+    watch = Watch()
 
     def __init__(self, console: Console, data_dir: Path) -> None:
         self.console = console
@@ -81,8 +80,17 @@ class TerminalAdapter:
     async def stop(self) -> None:
         self._inbound = None
 
+    async def is_connected(self) -> bool:
+        return self._inbound is not None
+
     def routes(self) -> Sequence[Never]:
         return ()
+
+    def top_of(self, channel: str) -> Thread:
+        return Thread(platform=TERMINAL, tenant="", channel=channel, id="")
+
+    def link_to(self, thread: Thread) -> str | None:
+        return None
 
     @property
     def choices(self) -> list[Button]:

@@ -4,6 +4,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
+
+from bot.cli.main import app
+from config.errors import InputError
+from tests.process import write_config
 
 PROGRAM = Path(sys.executable).with_name("watchmate")
 
@@ -12,6 +17,23 @@ def cases(*arguments, stdin=""):
     return subprocess.run(
         [PROGRAM, "cases", *arguments], input=stdin, capture_output=True, encoding="utf-8"
     )
+
+
+@pytest.fixture
+def quick(monkeypatch):
+    """The same commands in this process, which saves seconds on each."""
+    monkeypatch.setattr("bot.logs.start_logging", lambda *arguments, **options: None)
+
+    def run(*arguments):
+        result = CliRunner().invoke(app, ["cases", *map(str, arguments)], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result
+
+    return run
+
+
+def ids(result):
+    return [json.loads(line)["id"] for line in result.stdout.splitlines()]
 
 
 @pytest.fixture
@@ -31,7 +53,7 @@ def test_what_is_imported_can_be_searched_and_shown(file):
     [hit] = match["hits"]
     assert match["query"] == "主从同步"
     assert 0 < hit.pop("score") <= 1
-    assert hit == {"id": "2", "title": "主从同步中断", "relevant": True}
+    assert (hit["id"], hit["title"], hit["relevant"]) == ("2", "主从同步中断", True)
     assert blank["hits"] == []
     assert not stranger["hits"][0]["relevant"]
     assert "Fix: Deleted logs" in shown.stdout
@@ -63,3 +85,89 @@ def test_without_the_model_both_commands_say_so_and_use_keywords(file, monkeypat
         assert result.returncode == 0
         assert "keywords alone" in result.stderr
     assert "relevant  1  Disk full" in searched.stdout
+
+
+def test_search_with_closed_input_says_so():
+    result = subprocess.run(
+        ["sh", "-c", '"$0" cases search - <&-', PROGRAM], capture_output=True, text=True
+    )
+
+    assert result.returncode == 2
+    assert "standard input, which is closed" in result.stderr
+
+
+def test_filters_narrow_search_list_and_export(quick):
+    write_config(timezone="Asia/Shanghai", services={"orders": {"aliases": ["订单"]}})
+    Path("a.csv").write_text(
+        "Nr,Was,date,service,env,error type,fix\n"
+        "1,Pool full,01/03/2026 23:59:59,订单,Prod,exhaustion,Restart\n"
+        "2,Pool full,02/03/2026,cart,staging,,\n"
+    )
+    told = quick("import", "a.csv", "--column", "title=Was", "--column", "id=#1", "--day-first")
+
+    assert "Was as title" in told.stderr
+    assert ids(quick("list", "--json")) == ["2", "1"]
+    for option, value in {
+        "--service": "production/订单",
+        "--environment": "production",
+        "--error-type": "Exhaustion",
+        "--outcome": "helped",
+        "--until": "2026-03-01",
+    }.items():
+        assert ids(quick("list", "--json", option, value)) == ["1"], option
+    assert ids(quick("export", "--since", "2026-03-02")) == ["2"]
+    searched = quick("search", "pool full", "--service", "orders").stdout
+    for line in ("Matched by: words", "When: 2026-03-01 23:59 CST", "Fix: Restart"):
+        assert line in searched
+    assert "cart" not in searched
+
+
+def test_a_case_is_corrected_and_forgotten_without_a_prompt(quick):
+    Path("a.jsonl").write_text('{"id": "1", "title": "Pool full", "visibility": "private"}')
+    quick("import", "a.jsonl")
+
+    quick("confirm", "1", "--cause", "A leak", "--service", "orders", "--fix", "Patched")
+    shown = quick("show", "1").stdout
+    shared = json.loads(quick("share", "1", "--json").stdout)
+    refuted = json.loads(quick("refute", "1", "--json").stdout)
+    quick("export", "--output", "all.csv")
+    quick("forget", "1")
+
+    for line in ("Root cause: A leak", "Fix: Patched", "confirmed by terminal:", "Private to"):
+        assert line in shown
+    assert (shared["visibility"], refuted["standing"]) == ("public", "refuted")
+    assert json.loads(quick("search", "pool full", "--json").stdout)["hits"] == []
+    assert "1 not overwritten" in quick("import", "all.csv").stdout
+    assert Path("all.csv").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["import", "a.csv", "--column", "titel=Was"], "FIELD is one of id, title"),
+        (["import", "a.csv", "--day-first", "--month-first"], "contradict"),
+        (["import", "a.csv", "--encoding", "rot13"], "not an encoding"),
+        (["import", "a.csv", "--timezone", "Mars"], "not a time zone"),
+        (["list", "--outcome", "good"], "helped, failed, inconclusive"),
+        (["export", "--service", ""], "--service is empty"),
+        (["export", "-o", "a.xlsx"], "would mislead"),
+        (["confirm", "1", "--cause", " "], "--cause is empty"),
+        (["forget", "9"], "There is no case '9'"),
+    ],
+)
+def test_a_bad_option_names_its_cause(quick, arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        quick(*arguments)
+
+
+def test_a_drafted_postmortem_can_be_imported(quick):
+    row = {"id": "1", "title": "Pool full", "root_cause": "A leak", "created": "2026-03-01"}
+    Path("a.jsonl").write_text(json.dumps(row))
+    quick("import", "a.jsonl")
+
+    Path("draft.md").write_text(quick("postmortem", "1", "--language", "zh").stdout)
+    quick("import", "draft.md")
+
+    one, other = map(json.loads, quick("list", "--json").stdout.splitlines())
+    assert one["created"] == other["created"]
+    assert "A leak" in one["root_cause"] and "A leak" in other["root_cause"]

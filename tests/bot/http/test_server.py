@@ -7,7 +7,7 @@ from aiohttp import web
 from aiohttp.test_utils import unused_port
 
 from bot.http import server
-from bot.http.server import MAX_BODY_BYTES, serving
+from bot.http.server import MAX_BODY_BYTES, MAX_WEBHOOK_BYTES, serving
 from config.errors import ConfigError
 from config.settings import HttpSettings
 
@@ -34,7 +34,7 @@ async def test_no_port_is_opened_unless_one_is_configured(monkeypatch):
     monkeypatch.setattr(
         asyncio.get_running_loop(), "create_server", lambda *_, **__: pytest.fail("a port opened")
     )
-    async with serving(HttpSettings(), []) as nothing:
+    async with serving(HttpSettings(), [], ROUTES) as nothing:
         assert nothing is None
 
 
@@ -45,11 +45,11 @@ async def test_routes_need_a_port():
 
 
 async def test_a_port_that_is_taken_is_named_and_is_free_again_afterwards(http):
-    async with serving(http, []):
+    async with serving(http, [], [web.get("/probe", measure)]):
         with pytest.raises(ConfigError, match=rf"http\.port {http.port}.*in use"):
             async with serving(http, ROUTES):
                 pass
-        assert await fetch(http, "GET", "/healthz") == (200, '{"status": "ok"}')
+        assert await fetch(http, "GET", "/probe") == (200, "0")
         assert (await fetch(http, "POST", "/hook"))[0] == 404
     async with serving(http, ROUTES):
         assert await fetch(http, "POST", "/hook", b"abc") == (200, "3")
@@ -71,6 +71,13 @@ async def test_the_callers_own_error_is_not_blamed_on_the_port(http):
 async def test_a_body_is_limited_in_size(http, size, status):
     async with serving(http, ROUTES):
         assert (await fetch(http, "POST", "/hook", io.BytesIO(bytes(size))))[0] == status
+
+
+@pytest.mark.parametrize(("more", "status"), [(-1, 200), (1, 413)])
+async def test_a_webhook_may_be_larger(http, more, status):
+    async with serving(http, [web.post("/webhooks/alerts", measure)]):
+        body = io.BytesIO(bytes(MAX_WEBHOOK_BYTES + more))
+        assert (await fetch(http, "POST", "/webhooks/alerts", body))[0] == status
 
 
 async def test_a_body_that_never_ends_is_refused(http, monkeypatch):

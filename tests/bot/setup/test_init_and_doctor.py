@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.emulators.embeddings import KEY, embeddings_server
 from tests.emulators.feishu import FeishuEmulator
 from tests.emulators.model import ScriptedModel
 from tests.emulators.slack import SlackEmulator
@@ -81,3 +82,24 @@ async def test_doctor_checks_the_model_and_both_chats_without_connecting():
     assert unwell.status == 1 and "Failed: 3." in unwell.err
     for cause in ("missing: files:write", "missing: im:resource", "OPENAI_API_KEY"):
         assert cause in unwell.out
+
+
+async def test_doctor_checks_runbooks_the_embedding_endpoint_and_alert_routes():
+    Path("books").mkdir()
+    Path("books/disk.md").write_text("# Disk full\n\nDelete old logs.\n")
+    async with embeddings_server() as server:
+        write_config(
+            runbooks={"folders": ["books", "gone"]},
+            memory={"embedding_url": server.url},
+            alerts={"default_channel": "slack:C1"},
+        )
+        env = {"WATCHMATE_EMBEDDING_MODEL": "small", "WATCHMATE_EMBEDDING_API_KEY": KEY}
+        well = await watchmate("doctor", "--json", env=env)
+        env["WATCHMATE_EMBEDDING_API_KEY"] = "a-wrong-key"
+        unwell = await watchmate("doctor", "--json", env=env)
+    checks = by_name(well)
+    assert checks["memory", f"runbooks in {Path.cwd() / 'books'}"]["state"] == "ok"
+    assert checks["memory", f"runbooks in {Path.cwd() / 'gone'}"]["state"] == "failed"
+    assert checks["memory", "small"]["state"] == "ok"
+    assert "WATCHMATE_WEBHOOK_TOKEN" in checks["alerts", "routes"]["detail"]
+    assert "WATCHMATE_EMBEDDING_API_KEY" in by_name(unwell)["memory", "small"]["detail"]

@@ -26,6 +26,8 @@ from tests.emulators.feishu.tenant import (
     tenant_of,
 )
 
+_OTHER_BOTS = "im:message.group_msg.include_bot:read"
+
 
 class FeishuEmulator:
     """Chats: C1 and C2 are public, CPRIVATE is private, CSHARED is external, CNOTOPICS allows no
@@ -84,6 +86,10 @@ class FeishuEmulator:
         return f"feishu-group:{chat_id(name)}"
 
     # What people do
+
+    def subscribe_to_channels(self):
+        """What the app's owner does so that it hears other bots."""
+        self.tenant.scopes.add(_OTHER_BOTS)
 
     def set_group(self, name, users):
         """Creates a chat with the bot in it, or replaces its members. Returns the chat."""
@@ -252,7 +258,7 @@ class FeishuEmulator:
 
     def _is_heard(self, message):
         if message.sender == ALERT_BOT:
-            return BOT in message.mentions
+            return BOT in message.mentions or self.tenant.granted(_OTHER_BOTS)
         if message.chat.partner:
             return self.tenant.granted("im:message.p2p_msg:readonly")
         if BOT in message.mentions and self.tenant.granted("im:message.group_at_msg:readonly"):

@@ -92,6 +92,10 @@ class SlackEmulator:
 
     # What people do
 
+    def subscribe_to_channels(self):
+        """What the app's owner does so that it hears other bots."""
+        self.workspace.events |= {"message.channels", "message.groups"}
+
     def set_group(self, name, users, *, disabled=False):
         """Creates a user group, or replaces its members."""
         for user in users:
@@ -301,9 +305,12 @@ class SlackEmulator:
             delivery.result()
 
     def _echo(self, message):
-        """The bot hears its own direct messages."""
-        if self.workspace.channels[message.channel].get("is_im"):
-            event = {"type": "message", "channel_type": "im", "user": BOT_USER, "bot_id": BOT_ID}
+        """The bot hears its own messages, wherever it hears all."""
+        kind = self.workspace.channel_type(message.channel)
+        if f"message.{kind}" in self.workspace.events:
+            event = {"type": "message", "user": BOT_USER, "bot_id": BOT_ID}
+            event |= {"channel_type": kind.removesuffix("s")}
+            event |= {"thread_ts": message.thread_ts} if message.thread_ts else {}
             event |= {"channel": message.channel, "ts": message.ts, "text": message.shown.summary}
             self._start_delivery(self._callback(event))
 

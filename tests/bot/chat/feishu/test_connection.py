@@ -68,3 +68,18 @@ async def test_two_adapters_in_one_process_both_hear(start, feishu, inbox):
     await first.stop()
     await feishu.mention("number 8")
     assert (len(inbox.mentions), feishu.violations) == (9, [])
+
+
+async def test_it_knows_whether_it_is_connected(adapter, feishu):
+    assert await adapter.is_connected()
+
+    async def is_cut_off():
+        return not await adapter.is_connected()
+
+    feishu.sockets.refusals = 1000
+    await feishu.disconnect(None)
+    await feishu.wait_until(is_cut_off)
+    feishu.sockets.refusals = 0
+    await feishu.wait_until(adapter.is_connected)
+    await adapter.stop()
+    assert await is_cut_off()

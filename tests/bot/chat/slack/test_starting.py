@@ -123,3 +123,20 @@ async def test_the_manifest_asks_for_exactly_what_is_used(adapter, slack, inbox)
     assert slack.workspace.scopes_used == slack.workspace.scopes
     assert slack.workspace.events == {"app_mention", "message.im"}
     assert slack.violations == []
+
+
+async def test_it_knows_whether_it_is_connected(start, slack, monkeypatch):
+    monkeypatch.setattr(adapter_module, "PING_SECONDS", 0.3)
+    adapter = await start()
+    assert await adapter.is_connected()
+
+    async def is_cut_off():
+        return not await adapter.is_connected()
+
+    slack.sockets.refusals = 1000
+    await slack.disconnect(None)
+    await slack.wait_until(is_cut_off)
+    slack.sockets.refusals = 0
+    await slack.wait_until(adapter.is_connected)
+    await adapter.stop()
+    assert await is_cut_off()

@@ -1,0 +1,78 @@
+"""What the commands under `cases` share."""
+
+import asyncio
+import re
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.common import tell
+from config.errors import InputError
+
+if TYPE_CHECKING:
+    from config.settings import Settings
+    from memory.case_record import Case
+    from memory.keys import Language
+    from memory.runbooks import Runbooks
+    from memory.search.query import Filters
+    from memory.search.recall import CaseSearch
+    from memory.store import Store
+
+PROGRESS_SECONDS = 5
+
+CaseId = Annotated[str, typer.Argument(metavar="ID")]
+EnvironmentOption = Annotated[str | None, typer.Option(help="Such as production.")]
+ErrorTypeOption = Annotated[str | None, typer.Option(help="As `show` gives it.")]
+LanguageOption = Annotated[str | None, typer.Option(help="en or zh. Default: the configured one.")]
+OutcomeOption = Annotated[str | None, typer.Option(help="helped, failed or inconclusive.")]
+
+
+def filters_of(context: typer.Context, settings: "Settings") -> "Filters":
+    from memory.clock import Clock
+    from memory.importing.selection import read_filters
+    from memory.search.query import Filters
+
+    typed = {name: context.params.get(name) for name in Filters.model_fields}
+    return read_filters(settings, Clock().now(), **typed)
+
+
+async def named_case(store: "Store", case_id: str) -> "Case":
+    from memory.cases import Cases
+    from memory.keys import Audience
+
+    case = await Cases(store).get(case_id, Audience(operator=True))
+    if case is None:
+        raise InputError(f"There is no case {case_id!r}. Try: watchmate cases search TEXT")
+    return case
+
+
+async def wait_for_vectors(cases: "CaseSearch") -> bool:
+    return cases.wants_vectors and await cases.count() > 0 and await embedded(cases, "cases")
+
+
+async def embedded(index: "CaseSearch | Runbooks", what: str) -> bool:
+    """Waits for its vectors, and says so meanwhile."""
+    ready = asyncio.create_task(index.ready())
+    try:
+        while not (await asyncio.wait([ready], timeout=2 * PROGRESS_SECONDS))[0]:
+            left = f"; {index.backlog} to go" if index.backlog else ""
+            tell(f"Waiting for the embedding model{left}")
+    finally:
+        ready.cancel()
+    if not ready.result():
+        tell(f"The embedding model is not available, so {what} are found by keywords alone.")
+    return ready.result()
+
+
+def language_of(typed: str | None, settings: "Settings") -> "Language":
+    wanted = (typed or settings.language).lower()
+    if wanted not in ("en", "zh"):
+        raise InputError("--language: expected en or zh.")
+    return "zh" if wanted == "zh" else "en"
+
+
+def plain(text: str) -> str:
+    """As `printable`, for text of several lines."""
+    from bot.chat.terminal.render import printable
+
+    return re.sub(r"[^\t\n]+", lambda part: printable(part[0]), text)

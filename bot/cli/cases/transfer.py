@@ -1,0 +1,257 @@
+"""`cases import` and `cases export`."""
+
+import sys
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
+
+import typer
+
+from bot.cli.audit import Format, ServiceOption, SinceOption, UntilOption, destination
+from bot.cli.cases.common import (
+    PROGRESS_SECONDS,
+    EnvironmentOption,
+    ErrorTypeOption,
+    OutcomeOption,
+    filters_of,
+    plain,
+    wait_for_vectors,
+)
+from bot.cli.common import ConfigOption, JsonFlag, prepare, print_json, run_until_signal, tell
+from config.errors import InputError
+
+if TYPE_CHECKING:
+    from config.settings import Settings
+    from memory.importing.options import DateOrder, ImportOptions
+    from memory.importing.report import ImportReport, Remarks
+    from memory.search.query import Filters
+
+_COLUMNS_NAMED = 40
+
+
+def import_files(
+    context: typer.Context,
+    paths: Annotated[
+        list[Path], typer.Argument(help="JSON Lines, CSV, xlsx, Markdown, or folders of them.")
+    ],
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FIELD=COLUMN", help="Such as title=Summary, or 'title=#2'."),
+    ] = None,
+    skip: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Leave this column out.")
+    ] = None,
+    sheet: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Read only this sheet.")
+    ] = None,
+    day_first: Annotated[bool, typer.Option("--day-first", help="01/02/26 is 1 February.")] = False,
+    month_first: Annotated[
+        bool, typer.Option("--month-first", help="01/02/26 is 2 January.")
+    ] = False,
+    year_first: Annotated[bool, typer.Option("--year-first", help="26/02/01 is in 2026.")] = False,
+    timezone: Annotated[
+        str | None, typer.Option(help="Of times that name none. Default: the configured one.")
+    ] = None,
+    encoding: Annotated[str | None, typer.Option(help="Such as big5. Default: detected.")] = None,
+    id_prefix: Annotated[str, typer.Option(help="Keeps two trackers' ids apart.")] = "",
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace what was corrected or forgotten since.")
+    ] = False,
+    as_json: JsonFlag = False,
+    config: ConfigOption = None,
+) -> None:
+    """Import past incidents. Safe to repeat. Exits 2 if a row was rejected, keeping the rest."""
+    from memory.importing.names import environment_names, service_names
+    from memory.importing.options import ImportOptions
+
+    settings = prepare(context, config)
+    options = ImportOptions(
+        columns=tuple(map(_column, column or [])),
+        skipped=tuple(skip or []),
+        sheets=tuple(sheet or []),
+        date_order=_date_order({"day": day_first, "month": month_first, "year": year_first}),
+        encoding=encoding and _encoding(encoding),
+        id_prefix=_id_prefix(id_prefix),
+        overwrite=overwrite,
+        services=service_names(settings),
+        environments=environment_names(settings),
+    )
+    if timezone is not None:
+        settings = _in_zone(settings, timezone)
+    report = run_until_signal(_import(settings, paths, options))
+    if report is None:
+        tell("Interrupted. What was stored stays; run the same command again for the rest.")
+        raise typer.Exit(1)
+    if as_json:
+        print_json(_as_json(report))
+    else:
+        print(_summary(report))
+    if report.rejected:
+        raise typer.Exit(2)
+
+
+def export(
+    context: typer.Context,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A new file. Default: standard output.")
+    ] = None,
+    form: Annotated[
+        Format | None,
+        typer.Option("--format", case_sensitive=False, help="Default: jsonl, or csv for FILE.csv."),
+    ] = None,
+    service: ServiceOption = None,
+    environment: EnvironmentOption = None,
+    error_type: ErrorTypeOption = None,
+    outcome: OutcomeOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    as_json: JsonFlag = False,
+    config: ConfigOption = None,
+) -> None:
+    """Write the cases, private ones too, with their episodes. `import` reads them back."""
+    from memory.importing.rows import MAX_FILE_BYTES
+
+    ending = output.suffix.lower() if output else ""
+    if ending in (".xlsx", ".xls", ".gz"):
+        raise InputError(f"An export is plain JSON Lines or CSV, so {output} would mislead.")
+    as_csv = form == Format.CSV if form else ending == ".csv"
+    if as_csv and as_json and not output:
+        raise InputError("--json and --format csv both want standard output. Add --output FILE.")
+    if not output and sys.stdout is None:
+        raise InputError("Standard output is closed. Add --output FILE.")
+    settings = prepare(context, config)
+    only = filters_of(context, settings)
+    with destination(output) as file:
+        try:
+            count = run_until_signal(_export(settings, file, only, as_csv))
+            if count is None:
+                tell("Interrupted before the export was whole.")
+                raise typer.Exit(1)
+            file.flush()
+        except BaseException:
+            # Half an export would pass for a whole one.
+            if output:
+                output.unlink(missing_ok=True)
+            raise
+    if output and output.stat().st_size > MAX_FILE_BYTES:
+        tell("The file is too large to import in one piece. Export by --since and --until.")
+    if as_json and output:
+        print_json({"cases": count, "path": str(output)})
+    else:
+        tell(f"Exported {count} {'case' if count == 1 else 'cases'}.")
+
+
+async def _export(settings: "Settings", file: TextIO, only: "Filters", as_csv: bool) -> int:
+    from bot.chat.terminal.adapter import local_user
+    from memory.audit import Entry
+    from memory.importing.exporter import export_cases
+    from memory.store import open_store
+
+    async with open_store(settings) as store:
+        asked = only.model_dump(exclude_none=True)
+        await store.audit.record(Entry("cases_exported", local_user(), data=asked))
+        return await export_cases(store, file, only, as_csv=as_csv)
+
+
+async def _import(
+    settings: "Settings", paths: list[Path], options: "ImportOptions"
+) -> "ImportReport":
+    from bot.chat.terminal.adapter import local_user
+    from memory.importing.importer import import_cases
+    from memory.search.recall import open_search
+    from memory.store import open_store
+
+    told = -float(PROGRESS_SECONDS)
+
+    def show_progress(report: "ImportReport") -> None:
+        nonlocal told
+        if sum(report.counts().values()) >= 100 and time.monotonic() - told >= PROGRESS_SECONDS:
+            told = time.monotonic()
+            tell(f"So far: {_summary(report)}")
+
+    async with open_store(settings) as store, open_search(store, settings) as cases:
+        report = await import_cases(
+            store, paths, settings.zone, local_user(), options, show_progress
+        )
+        # Before the embedding, which may take long enough to be interrupted.
+        _explain(report)
+        if any(report.counts().values()):
+            await wait_for_vectors(cases)
+    return report
+
+
+def _explain(report: "ImportReport") -> None:
+    renamed = [f"{heading} as {field}" for heading, field in report.renamed_columns.items()]
+    for what, columns in (
+        ("Read", renamed),
+        ("Added to the body (--skip COLUMN leaves one out):", list(report.body_columns)),
+        ("Left out (--column FIELD=COLUMN takes one in):", list(report.left_out_columns)),
+    ):
+        if columns:
+            more = len(columns) - _COLUMNS_NAMED
+            rest = f" and {more} more" if more > 0 else ""
+            tell(plain(f"{what} {', '.join(columns[:_COLUMNS_NAMED])}{rest}"))
+    for what, remarks in (("", report.notes), ("", report.kept), ("Rejected ", report.rejected)):
+        for place, reason in remarks:
+            tell(plain(f"{what}{place}: {reason}"))
+
+
+def _summary(report: "ImportReport") -> str:
+    counts = {**report.counts(), "rejected": len(report.rejected)}
+    summary = ", ".join(f"{count} {what}" for what, count in counts.items())
+    return f"{summary}; {len(report.kept)} not overwritten" if report.kept else summary
+
+
+def _as_json(report: "ImportReport") -> dict[str, Any]:
+    def listed(remarks: "Remarks") -> list[dict[str, Any]]:
+        return [{**vars(place), "reason": reason} for place, reason in remarks]
+
+    extras = {
+        "kept": listed(report.kept),
+        "notes": listed(report.notes),
+        "renamed_columns": report.renamed_columns,
+        "body_columns": list(report.body_columns),
+        "left_out_columns": list(report.left_out_columns),
+    }
+    filled = {name: value for name, value in extras.items() if value}
+    return {**report.counts(), "rejected": listed(report.rejected), **filled}
+
+
+def _column(typed: str) -> tuple[str, str]:
+    from memory.importing.headings import FIELDS, bare
+
+    name, _, column = typed.partition("=")
+    field = next((field for field in FIELDS if bare(field) == bare(name)), None)
+    if field is None or not column.strip():
+        fields = ", ".join(FIELDS)
+        raise InputError(f"--column {typed}: expected FIELD=COLUMN, where FIELD is one of {fields}")
+    return field, column.strip()
+
+
+def _date_order(flags: dict["DateOrder", bool]) -> "DateOrder | None":
+    given = [order for order, is_set in flags.items() if is_set]
+    if len(given) > 1:
+        raise InputError(f"--{given[0]}-first and --{given[1]}-first contradict each other.")
+    return given[0] if given else None
+
+
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise InputError(f"--encoding: {name!r} is not an encoding such as big5.") from None
+    return name
+
+
+def _id_prefix(prefix: str) -> str:
+    if len(prefix) > 40 or not prefix.isprintable() or " " in prefix:
+        raise InputError("--id-prefix: expected a short word, such as jira-")
+    return prefix
+
+
+def _in_zone(settings: "Settings", name: str) -> "Settings":
+    from zoneinfo import available_timezones
+
+    if name not in available_timezones():
+        raise InputError(f"--timezone: {name!r} is not a time zone name such as Asia/Shanghai.")
+    return settings.model_copy(update={"timezone": name})
