@@ -1,0 +1,26 @@
+"""An editable install finds every file of the checkout, and so would hide a gap in the wheel."""
+
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+PACKAGES = ("agent", "bot", "config", "memory")
+
+
+def test_the_wheel_holds_every_file_of_the_packages_and_nothing_else(tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "--target=wheel", "--directory", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True, timeout=120)
+    [wheel] = tmp_path.glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        packed = {name for name in archive.namelist() if ".dist-info/" not in name}
+    files = [path.relative_to(ROOT) for name in PACKAGES for path in (ROOT / name).rglob("*")]
+    expected = {
+        path.as_posix()
+        for path in files
+        if (ROOT / path).is_file()
+        and not any(part.startswith((".", "__pycache__")) for part in path.parts)
+    }
+    assert {"agent/reasoners/prompts/plan.txt", "config/slack-manifest.yaml"} <= expected
+    assert packed == expected
