@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+STORAGE_TESTS := tests/memory tests/agent/actions tests/bot/alerts tests/bot/test_retention.py
 
 .PHONY: install demo test test-servers lint bench
 
@@ -21,6 +22,7 @@ test: install
 test-servers: install
 	tests/servers/install.sh
 	$(BIN)/pytest tests/servers
+	$(BIN)/pytest --postgres --numprocesses 2 $(STORAGE_TESTS)
 
 lint: install
 	$(BIN)/ruff check .
@@ -28,15 +30,16 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The data sets are not part of the project. docs/diagnosis.md and docs/memory.md name them.
+# docs/benchmarks.md describes each, and names the data sets, which are not part of the project.
+# A missed target stops none of the others, but fails the whole.
+BENCHMARKS := first_reply model_use redaction startup search_scale load storm failover soak
 bench: install
-	$(BIN)/python -m tests.benchmarks.first_reply
-	$(BIN)/python -m tests.benchmarks.model_use
-	$(BIN)/python -m tests.benchmarks.redaction
-	$(BIN)/python -m tests.benchmarks.log_digest $(if $(DATA),"$(DATA)")
-ifdef DATA
-	$(BIN)/python -m tests.benchmarks.diagnosis "$(DATA)/rca" $(if $(MODEL),--model "$(MODEL)")
-	$(BIN)/python -m tests.benchmarks.recall "$(DATA)/recall"
-else
-	@echo "To measure diagnosis and recall too: make bench DATA=path/to/data"
-endif
+	tests/servers/install.sh
+	@status=0; run() { name=$$1; shift; echo "== $$name"; $(BIN)/python -m tests.benchmarks.$$name "$$@" || status=1; }; \
+	for each in $(BENCHMARKS); do run $$each; done; \
+	run log_digest $(if $(DATA),"$(DATA)"); \
+	if [ -n "$(DATA)" ]; then \
+		run diagnosis "$(DATA)/rca" $(if $(MODEL),--model "$(MODEL)"); \
+		run repeats "$(DATA)/rca"; run recall "$(DATA)/recall"; run runbooks "$(DATA)"; \
+	else echo "To measure diagnosis and recall too: make bench DATA=path/to/data"; fi; \
+	exit $$status

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -49,18 +50,25 @@ def read_sets(data):
     return sets
 
 
-def watchmate(arguments, model, expected=1, config=None):
-    """Its results, with no configuration or memory of the developer's. OPENAI_* is passed on."""
+@contextmanager
+def bare_installation(model=None, config=None):
+    """The program, and where to run it with no configuration or memory of the developer's."""
     environment = {k: v for k, v in os.environ.items() if not k.startswith("WATCHMATE_")}
     if model:
         environment["WATCHMATE_MODEL"] = model
     with tempfile.TemporaryDirectory() as scratch:
         settings = yaml.safe_dump((config or {}) | PATIENCE)
         Path(scratch, "watchmate.yaml").write_text(settings, encoding="utf-8")
+        environment |= {"WATCHMATE_DATA_DIR": scratch, "WATCHMATE_EMBEDDING_MODEL": "none"}
+        yield Path(sys.executable).with_name("watchmate"), {"env": environment, "cwd": scratch}
+
+
+def watchmate(arguments, model, expected=1, config=None):
+    """Its results. OPENAI_* is passed on."""
+    with bare_installation(model, config) as (program, place):
         finished = subprocess.run(
-            [Path(sys.executable).with_name("watchmate"), *arguments, "--json"],
-            env={**environment, "WATCHMATE_DATA_DIR": scratch, "WATCHMATE_EMBEDDING_MODEL": "none"},
-            cwd=scratch,
+            [program, *arguments, "--json"],
+            **place,
             capture_output=True,
             text=True,
             timeout=TIMEOUT_SECONDS_PER_RESULT * expected,

@@ -2,88 +2,134 @@
 
 import argparse
 import asyncio
-import gzip
 import json
+import os
 import tempfile
+from contextlib import asynccontextmanager
 from pathlib import Path
 from statistics import mean
+from typing import NamedTuple
 
-from config.settings import MemorySettings, Settings
+from config.memory import MemorySettings
+from config.settings import Settings
 from memory.importing.importer import import_cases
 from memory.keys import Audience
+from memory.search.query import Filters
 from memory.search.recall import open_search
 from memory.store import open_store
+from memory.tables.cases import cases
+from tests.benchmarks import recall_sets
 
 OPERATOR = Audience(operator=True)
-# Plain BM25 over words and Chinese bigrams, as measured when the data was collected.
-BASELINE = {
-    ("en", "en"): ".66/.94/.78",
-    ("zh", "zh"): ".71/.89/.78",
-    ("zh", "en"): ".38/.75/.54",
-    ("en", "zh"): ".38/.75/.55",
-}
+# An answer further down counts as missed, so MRR is a lower bound.
+DEPTH = 20
+SHOWN = MemorySettings().hits
 
 
-def read(path):
-    with gzip.open(path, "rt", encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
+class Answer(NamedTuple):
+    rank: float
+    first_is_relevant: bool
+    # With the right cases hidden from the asker.
+    another_is_relevant: bool
 
 
-async def ask_all(search, queries, k):
-    """Recall@1, recall@5 and MRR, and how well `relevant` tells the right article from others."""
-    ranks, marked, mistaken = [], [], []
-    for query in queries:
-        hits = (await search.search(query["text"], OPERATOR, k)).hits
-        rank = [hit.case.id for hit in hits].index(query["relevant"]) + 1
-        ranks.append(rank)
-        if rank == 1:
-            marked.append(hits[0].relevant)
-        mistaken.append(next(hit for hit in hits if hit.case.id != query["relevant"]).relevant)
-    figures = [mean(r == 1 for r in ranks), mean(r <= 5 for r in ranks), mean(1 / r for r in ranks)]
-    return (
-        "/".join(f"{figure:.2f}".removeprefix("0") for figure in figures)
-        + f"  right first hit relevant {mean(marked):.0%}, best wrong hit {mean(mistaken):.0%}"
+@asynccontextmanager
+async def memory_of(collection, folder, model):
+    settings = Settings(data_dir=folder, memory=MemorySettings(embedding_model=model))
+    async with (
+        open_store(settings) as store,
+        open_search(store, settings, query_seconds=120) as search,
+    ):
+        async with store.database.read() as connection:
+            is_kept = (await connection.execute(cases.select().limit(1))).first()
+        if not is_kept:
+            file = folder / "cases.jsonl"
+            file.write_text("\n".join(map(json.dumps, collection)))
+            await import_cases(store, [file], settings.zone)
+            # An environment for each case lets an audience be denied exactly one.
+            async with store.database.write() as connection:
+                await connection.execute(cases.update().values(environment=cases.c.id))
+        if await search.count() != len(collection):
+            raise SystemExit(f"{folder} does not hold all {len(collection)} cases; delete it")
+        if search.wants_vectors and not await search.ready():
+            raise SystemExit(f"{model} cannot be loaded")
+        yield search
+
+
+async def finds_any(search, query, audience=OPERATOR):
+    found = await search.search(query.text, audience, SHOWN, only=Filters(until=query.until))
+    return any(hit.relevant for hit in found.hits)
+
+
+async def ask(search, query):
+    found = await search.search(query.text, OPERATOR, DEPTH, only=Filters(until=query.until))
+    ranks = (rank for rank, hit in enumerate(found.hits, 1) if hit.case.id in query.answers)
+    denied = Audience(operator=True, hidden=sorted(query.answers))
+    return Answer(
+        next(ranks, float("inf")), found.hits[0].relevant, await finds_any(search, query, denied)
     )
 
 
-async def measure(data, language, folder):
-    articles = [a for a in read(data / "k8s-kb-en-zh/cases.jsonl.gz") if a["lang"] == language]
-    queries = read(data / "k8s-kb-en-zh/queries.jsonl.gz")
-    strangers = read(data / "hadoop/cases.jsonl.gz")[::10]
-    file = folder / "articles.jsonl"
-    # The other fields hold the queries and their answers.
-    rows = [{key: article[key] for key in ("id", "title", "body")} for article in articles]
-    file.write_text("\n".join(map(json.dumps, rows)))
+def mrr(answers):
+    return mean(1 / answer.rank for answer in answers)
 
-    for method, model in (("keywords", "none"), ("fused", MemorySettings().embedding_model)):
-        settings = Settings(data_dir=folder, memory=MemorySettings(embedding_model=model))
-        async with (
-            open_store(settings) as store,
-            open_search(store, settings, query_seconds=120) as search,
-        ):
-            await import_cases(store, [file], settings.zone)
-            if search.wants_vectors and not await search.ready():
-                raise SystemExit(f"{model} cannot be loaded")
-            for asked_in in ("en", "zh"):
-                asked = [query for query in queries if query["lang"] == asked_in]
-                result = await ask_all(search, asked, len(articles))
-                baseline = BASELINE[asked_in, language]
-                print(f"{asked_in} → {language}  BM25 {baseline}  {method:8} {result}", flush=True)
-            found = [
-                await search.search(f"{report['title']}\n{report['body']}", OPERATOR, 3)
-                for report in strangers
-            ]
-            share = mean(any(hit.relevant for hit in each.hits) for each in found)
-            print(f"{len(found)} Hadoop reports → {language}  {method}: {share:.1%} relevant")
+
+def marked(answers):
+    return mean([answer.first_is_relevant for answer in answers if answer.rank == 1] or [0])
+
+
+def mistaken(answers):
+    return mean(answer.another_is_relevant for answer in answers)
+
+
+def verdict(is_met):
+    return "met" if is_met else "MISSED"
+
+
+async def measure(options, folder, model):
+    collections, rows, strangers = recall_sets.load(options.data)
+    results, strays = [], []
+    for name in options.collections:
+        async with memory_of(collections[name], folder / name, model) as search:
+            for row in (row for row in rows if row.collection == name):
+                answers = [await ask(search, query) for query in row.queries[:: options.every]]
+                results.append((row, answers))
+                at = [mean(answer.rank <= depth for answer in answers) for depth in (1, 5)]
+                print(
+                    f"{row.name:8} recall@1 {at[0]:.2f}  @5 {at[1]:.2f}  MRR {mrr(answers):.3f}"
+                    f" (BM25 {row.baseline})  right first hits relevant {marked(answers):.0%}"
+                    f"  own case removed {mistaken(answers):.0%}",
+                    flush=True,
+                )
+            own = [await finds_any(search, query) for query in strangers[name][:: options.every]]
+            print(f"{len(own)} queries from another domain → {name}: {mean(own):.1%} relevant")
+            strays += own
+    overall = mean(mrr(answers) for _, answers in results)
+    below = [row.name for row, answers in results if mrr(answers) < row.baseline]
+    pooled = [answer for _, answers in results for answer in answers]
+    print(
+        f"Mean MRR of {len(results)} rows {overall:.3f} (target 0.75): {verdict(overall >= 0.75)}"
+    )
+    print(f"Rows below BM25: {', '.join(below) or 'none'} (target none): {verdict(not below)}")
+    share = marked(pooled)
+    print(f"Right first hits relevant {share:.1%} (target 80%): {verdict(share >= 0.8)}")
+    share = mean(strays)
+    print(f"Another domain, a relevant hit {share:.1%} (target under 5%): {verdict(share < 0.05)}")
+    print(f"Own case removed, a relevant hit {mistaken(pooled):.1%} (no target)")
+    print(f"Load average {os.getloadavg()[0]:.1f}")
 
 
 def main():
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("data", type=Path, help="holds k8s-kb-en-zh/ and hadoop/")
-    data = arguments.parse_args().data
-    for language in ("en", "zh"):
-        with tempfile.TemporaryDirectory() as folder:
-            asyncio.run(measure(data, language, Path(folder)))
+    arguments.add_argument("--model", default=MemorySettings().embedding_model, help="or none")
+    arguments.add_argument("--keep", type=Path, help="a folder that keeps vectors between runs")
+    arguments.add_argument("--every", type=int, default=1, help="ask every Nth query only")
+    names = ["hadoop", "en", "zh"]
+    arguments.add_argument("--collections", nargs="+", choices=names, default=names)
+    options = arguments.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        asyncio.run(measure(options, options.keep or Path(folder), options.model))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,140 @@
+"""Many threads at once: python -m tests.benchmarks.load [--threads 20 --times 1]
+
+Mentions arrive together, half on each platform, five to a channel. Each is a full investigation
+with a model that takes a second a call, and ends in a report, a card and a chart. Each card is
+denied as soon as it shows, so the clicks land while the other runs go on.
+"""
+
+import argparse
+import asyncio
+import math
+import time
+from contextlib import suppress
+
+from tests.benchmarks.rig import a_rig, figure, run_in_a_new_folder, verdict
+from tests.emulators.feishu import delivery as feishu
+from tests.emulators.slack import socket_mode as slack
+
+MODEL_SECONDS = 1.0
+THREADS_A_CHANNEL = 5
+CLICK_TARGET_SECONDS = 1.0
+ALONE = 3
+# What the audit log must hold exactly once for each thread.
+ONCE = ("request", "reported", "action_proposed", "action_denied")
+
+
+async def converse(rig, number, channels, clicks):
+    """Gives the seconds from the mention to the report."""
+    chat, started = rig.chats[number % 2], time.perf_counter()
+    seen = await rig.ask(chat, f"L{number // 2 % channels}")
+    await seen.reported.wait()
+    waited = time.perf_counter() - started
+    await seen.carded.wait()
+    clicked = time.perf_counter()
+    while True:
+        # As a person would, after the platform has said that the click timed out.
+        with suppress(slack.NotAcknowledged, feishu.NotAcknowledged):
+            await chat.click(seen.cards[0], "Deny", stale=True)
+            break
+        await asyncio.sleep(0.1)
+    clicks.append(time.perf_counter() - clicked)
+    return waited
+
+
+async def overhead_alone(rig):
+    """The first few also load what is loaded on first use, and are left out."""
+    overheads = []
+    for number in range(2 * ALONE):
+        calls = rig.audited()["model_call"]
+        waited = await converse(rig, number, ALONE, [])
+        await rig.drained()
+        overheads.append(waited - (rig.audited()["model_call"] - calls) * MODEL_SECONDS)
+    figure("Alone: mention to report, less the model", f"{percentile(overheads[ALONE:], 50):.2f} s")
+
+
+async def burst(rig, count):
+    """Gives the seconds that it took, the clicks' 99th percentile, and whether all was whole."""
+    rig.threads.clear()
+    audited, cpu, violations = rig.audited(), rig.cpu_seconds(), len(rig.violations())
+    clicks, started = [], time.perf_counter()
+    channels = channels_for(count)
+    with suppress(TimeoutError):
+        async with asyncio.timeout(60 + 2 * count):
+            talks = (converse(rig, number, channels, clicks) for number in range(count))
+            await asyncio.gather(*talks, return_exceptions=True)
+            await rig.drained()
+    seconds = time.perf_counter() - started
+    own, workers = (now - then for now, then in zip(rig.cpu_seconds(), cpu, strict=True))
+    audited = rig.audited() - audited
+    lost, doubled = tally(rig, count, audited)
+    late = rig.violations()[violations:]
+
+    print(f"\n{count} threads in {2 * channels} channels")
+    figure("Until all was posted", f"{seconds:.1f} s")
+    figure("Model calls an investigation", f"{audited['model_call'] / count:.1f}")
+    figure("CPU an investigation: the bot", f"{own / count * 1000:.0f} ms")
+    figure("CPU an investigation: its workers", f"{workers / count * 1000:.0f} ms")
+    figure("Click acknowledged, median", f"{percentile(clicks, 50):.3f} s")
+    slowest = percentile(clicks, 99)
+    is_quick = slowest <= CLICK_TARGET_SECONDS
+    met = [
+        verdict("Click acknowledged, p99", f"{slowest:.3f} s", "1 s", is_quick),
+        verdict("Lost", lost, 0, not lost),
+        verdict("Doubled", doubled, 0, not doubled),
+    ]
+    # The platform sends a mention again if it is not acknowledged in time, so none is lost by it.
+    figure("Late acknowledgements and refused calls", len(late))
+    for violation in sorted(set(late))[:3]:
+        print(f"  {violation}")
+    return seconds, all(met)
+
+
+def tally(rig, count, audited):
+    """By what the threads show, and by the audit log. A thread may lack a progress message, which
+    is dropped when the report overtakes it."""
+    threads = list(rig.threads.values())
+    shown = [len(kind) for seen in threads for kind in (seen.reports, seen.cards, seen.charts)]
+    lost = shown.count(0) + 3 * (count - len(threads))
+    doubled = sum(n > 1 for n in shown) + sum(len(seen.others) > 1 for seen in threads)
+    lost += sum(max(0, count - audited[kind]) for kind in ONCE)
+    doubled += sum(max(0, audited[kind] - count) for kind in ONCE)
+    return lost, doubled
+
+
+def channels_for(count):
+    return math.ceil(count / 2 / THREADS_A_CHANNEL)
+
+
+def percentile(values, rank):
+    return sorted(values)[math.ceil(len(values) * rank / 100) - 1] if values else math.inf
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--threads", type=int, default=200)
+    parser.add_argument("--times", type=int, default=10, help="The second burst. 1 leaves it out.")
+    parser.add_argument("--embedding-model", help="Such as none. Default: the product's own.")
+    options = parser.parse_args()
+    larger = options.threads * options.times
+
+    async def measure(folder):
+        channels = max(ALONE, channels_for(larger))
+        async with a_rig(folder, channels, MODEL_SECONDS, options.embedding_model) as rig:
+            async with asyncio.timeout(600):
+                await overhead_alone(rig)
+            seconds, is_met = await burst(rig, options.threads)
+            if options.times == 1:
+                return is_met
+            longer, is_met_too = await burst(rig, larger)
+        growth, most = longer / seconds, options.times
+        print()
+        name = f"Time at {most} times the threads"
+        return (
+            verdict(name, f"{growth:.1f} x", f"{most} x", growth <= most) and is_met and is_met_too
+        )
+
+    run_in_a_new_folder(measure)
+
+
+if __name__ == "__main__":
+    main()
