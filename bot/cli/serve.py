@@ -30,6 +30,7 @@ async def _serve(settings: "Settings") -> None:
     import structlog
 
     from agent.sources.worker import warm_workers
+    from bot.allocator import thrifty_allocator
     from bot.app import chat_adapters, open_core, running_bot
     from bot.logs import log_entry
 
@@ -41,7 +42,7 @@ async def _serve(settings: "Settings") -> None:
             "or FEISHU_APP_ID and FEISHU_APP_SECRET, "
             "or use `watchmate chat` in the terminal."
         )
-    async with open_core(settings) as core:
+    async with thrifty_allocator(), open_core(settings) as core:
         core.parts.store.audit.observers.append(log_entry)
         async with running_bot(core, adapters), warm_workers():
             gc.freeze()
