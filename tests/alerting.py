@@ -3,7 +3,7 @@
 import aiohttp
 
 from memory.clock import iso_time
-from tests.servers.programs import free_port
+from tests.ports import free_port
 
 TOKEN = "test-webhook-token-0123456789"
 NEVER = "0001-01-01T00:00:00Z"

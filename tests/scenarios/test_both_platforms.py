@@ -1,18 +1,12 @@
 """One `watchmate serve` process on Slack and Feishu at once."""
 
-import socket
-
 import pytest
 
 from tests.emulators.feishu import FeishuEmulator
 from tests.emulators.slack import SlackEmulator
+from tests.ports import free_port
 from tests.process import serving, watchmate, write_config
 from tests.supervised import supervised
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 @pytest.mark.parametrize("mode", ["socket", "http"])

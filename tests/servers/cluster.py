@@ -19,7 +19,8 @@ import httpx
 import yaml
 
 from tests.emulators.kubelet import Kubelet, stamp
-from tests.servers.programs import free_port, program, running
+from tests.ports import free_port
+from tests.servers.programs import program, running
 
 MANIFESTS = Path(__file__).parents[2] / "config" / "kubernetes"
 CONTROLLERS = (

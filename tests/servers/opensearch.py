@@ -10,7 +10,8 @@ from pathlib import Path
 
 import httpx
 
-from tests.servers.programs import FOLDER, free_port, running
+from tests.ports import free_port
+from tests.servers.programs import FOLDER, running
 
 HOME = FOLDER / "libexec" / "opensearch"
 

@@ -12,7 +12,8 @@ from pathlib import Path
 import httpx
 import yaml
 
-from tests.servers.programs import free_port, program, running
+from tests.ports import free_port
+from tests.servers.programs import program, running
 
 
 @dataclass

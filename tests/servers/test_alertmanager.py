@@ -11,7 +11,7 @@ from agent.sources.alertmanager import Alertmanager
 from agent.sources.protocols import SourceError
 from config.sources.prometheus import AlertmanagerSource
 from tests.emulators.loopback import until
-from tests.servers.programs import free_port
+from tests.ports import free_port
 from tests.servers.prometheus import alertmanager
 from tests.sources import around
 

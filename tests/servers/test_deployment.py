@@ -14,9 +14,10 @@ import pytest
 
 from tests.emulators.loopback import until
 from tests.emulators.slack import SlackEmulator
+from tests.ports import free_port
 from tests.process import PROGRAM, serving, watchmate
 from tests.servers.cluster import MANIFESTS, workload
-from tests.servers.programs import free_port, program
+from tests.servers.programs import program
 
 DEPLOY = Path(__file__).parents[2] / "config" / "deploy"
 OURS = "app.kubernetes.io/name=watchmate"

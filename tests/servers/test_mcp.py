@@ -17,8 +17,8 @@ from config.section import secrets_in
 from config.sources.extensions import McpSource
 from memory.redaction import Redactor
 from tests.emulators.loopback import until
+from tests.ports import free_port
 from tests.servers.mcp_server import calls_in, mcp_command, mcp_over_http, pids_in
-from tests.servers.programs import free_port
 from tests.sources import around, worded
 
 CATALOG = Catalog("production")

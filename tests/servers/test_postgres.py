@@ -27,9 +27,9 @@ from memory.tables.conversation import outbox
 from memory.threads import ThreadLocks
 from tests.emulators.loopback import until
 from tests.harness import eventually
+from tests.ports import free_port
 from tests.process import watchmate
 from tests.servers.postgres import PASSWORD
-from tests.servers.programs import free_port
 
 THREAD = Thread(platform="slack", tenant="T", channel="C", id="t1")
 ADDRESS = Address(thread=THREAD, language="en")

@@ -12,7 +12,8 @@ from agent.tools.commands import check_commands, diagnostic_tool
 from config.commands import CommandSettings
 from config.sources.ssh import SshSettings
 from tests.machines import MachineContract
-from tests.servers.programs import free_port, program, running
+from tests.ports import free_port
+from tests.servers.programs import program, running
 from tests.servers.sshd import access_to, make_key, sshd
 from tests.sources import around, worded
 

@@ -16,7 +16,7 @@ from config.commands import CommandSettings
 from config.services import LogSettings
 from config.sources.systemd import SystemdSource
 from memory.keys import ServiceKey
-from tests.servers.programs import free_port
+from tests.ports import free_port
 from tests.servers.sshd import access_to, sshd
 from tests.servers.systemd import systemd, wait_for
 from tests.sources import around, worded

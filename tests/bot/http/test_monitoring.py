@@ -4,7 +4,6 @@ import asyncio
 
 import aiohttp
 import pytest
-from aiohttp.test_utils import unused_port
 from prometheus_client import CollectorRegistry
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -16,6 +15,7 @@ from memory.audit import Entry
 from memory.database import StorageError
 from tests.emulators.model import Hang, ScriptedModel
 from tests.harness import eventually
+from tests.ports import free_port
 from tests.replies import PLAN, respond
 from tests.role_play import answering
 
@@ -24,7 +24,7 @@ WELL = 200, {"status": "ok"}
 
 @pytest.fixture
 def plant(plant):
-    plant.config["http"] = {"port": unused_port()}
+    plant.config["http"] = {"port": free_port()}
     return plant
 
 

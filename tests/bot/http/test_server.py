@@ -4,12 +4,12 @@ import io
 import aiohttp
 import pytest
 from aiohttp import web
-from aiohttp.test_utils import unused_port
 
 from bot.http import server
 from bot.http.server import MAX_BODY_BYTES, MAX_WEBHOOK_BYTES, serving
 from config.errors import ConfigError
 from config.settings import HttpSettings
+from tests.ports import free_port
 
 
 async def measure(request):
@@ -21,7 +21,7 @@ ROUTES = [web.post("/hook", measure)]
 
 @pytest.fixture
 def http():
-    return HttpSettings(port=unused_port())
+    return HttpSettings(port=free_port())
 
 
 async def fetch(http, method, path, data=None):

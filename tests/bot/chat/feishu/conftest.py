@@ -3,13 +3,13 @@ import time
 
 import pytest
 from aiohttp import web
-from aiohttp.test_utils import unused_port
 
 from bot.chat.feishu.adapter import FeishuAdapter
 from bot.chat.messages import Button, Buttons, Message, Section, Text, Title
 from config.settings import FeishuSettings
 from memory.clock import StoppedClock
 from tests.emulators.feishu import FeishuEmulator
+from tests.ports import free_port
 
 
 class Inbox:
@@ -54,7 +54,7 @@ def rate_limits():
 
 @pytest.fixture
 async def feishu(mode, rate_limits):
-    port = unused_port() if mode == "http" else None
+    port = free_port() if mode == "http" else None
     async with FeishuEmulator(http_port=port, rate_limits=rate_limits) as emulator:
         yield emulator
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
-from aiohttp.test_utils import unused_port
 from structlog.testing import capture_logs
 
 from bot.chat.adapter import DeliveryError
 from bot.chat.feishu import credentials
 from config.errors import ConfigError
 from tests.emulators.feishu import APP_SECRET
+from tests.ports import free_port
 
 ROOT = Path(__file__).parents[4]
 # Prints each mention. With "hang", it never gets as far as storing one.
@@ -64,7 +64,7 @@ async def test_a_bad_setting_is_named(start, changes, named):
 
 
 async def test_a_wrong_domain_is_named(start, feishu):
-    for domain in (f"http://127.0.0.1:{unused_port()}", feishu.env["FEISHU_DOMAIN"] + "/app"):
+    for domain in (f"http://127.0.0.1:{free_port()}", feishu.env["FEISHU_DOMAIN"] + "/app"):
         with pytest.raises(ConfigError, match=r"Cannot reach Feishu.*FEISHU_DOMAIN"):
             await start(domain=domain)
 

@@ -3,7 +3,6 @@ import json
 
 import aiohttp
 import pytest
-from aiohttp.test_utils import unused_port
 
 from bot.chat.messages import Button, Buttons, Message
 from bot.http.server import serving
@@ -11,6 +10,7 @@ from config.errors import ConfigError
 from config.settings import HttpSettings
 from tests.emulators.slack import APP_TOKEN, NotAcknowledged, SlackEmulator
 from tests.emulators.slack.http_mode import signed
+from tests.ports import free_port
 
 EVENT = {"type": "app_mention", "user": "U1", "channel": "C1", "ts": "1.1", "text": "<@UBOT> hi"}
 BODY = json.dumps({"type": "event_callback", "team_id": "T1", "event": EVENT}).encode()
@@ -18,7 +18,7 @@ BODY = json.dumps({"type": "event_callback", "team_id": "T1", "event": EVENT}).e
 
 @pytest.fixture
 def port():
-    return unused_port()
+    return free_port()
 
 
 @pytest.fixture
