@@ -1,19 +1,15 @@
 """`audit`: who did what."""
 
 import asyncio
-import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
-from enum import StrEnum
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
 from bot.cli.common import ConfigOption, JsonFlag, prepare, print_json, tell
+from bot.cli.exporting import FormatOption, OutputOption, destination, wants_csv
 from config.errors import InputError
 
 if TYPE_CHECKING:
@@ -34,11 +30,6 @@ LastOption = Annotated[
     int | None, typer.Option("--last", "-n", min=1, max=10**9, help="Only the last N.")
 ]
 BriefFlag = Annotated[bool, typer.Option("--brief", help="Leave out tool and model calls.")]
-
-
-class Format(StrEnum):
-    JSONL = "jsonl"
-    CSV = "csv"
 
 
 @app.command("list")
@@ -66,13 +57,8 @@ def list_entries(
 @app.command()
 def export(
     context: typer.Context,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A new file. Default: standard output.")
-    ] = None,
-    form: Annotated[
-        Format | None,
-        typer.Option("--format", case_sensitive=False, help="Default: jsonl, or csv for FILE.csv."),
-    ] = None,
+    output: OutputOption = None,
+    form: FormatOption = None,
     person: PersonOption = None,
     service: ServiceOption = None,
     thread: ThreadOption = None,
@@ -86,9 +72,7 @@ def export(
     """Write the entries as JSON Lines, or as CSV for a spreadsheet."""
     from memory.audit.export import write_csv, write_json_lines
 
-    as_csv = form == Format.CSV if form else bool(output and output.suffix.lower() == ".csv")
-    if as_csv and json_output and not output:
-        raise InputError("--json and --format csv both want standard output. Add --output FILE.")
+    as_csv = wants_csv(output, form, json_output)
     entries = _selected(_prepare(context, config), context.params)
     with destination(output) as file:
         count = asyncio.run((write_csv if as_csv else write_json_lines)(entries, file))
@@ -178,19 +162,6 @@ def _selected(settings: "Settings", options: dict[str, Any]) -> "Entries":
                 yield entry
 
     return entries()
-
-
-@contextmanager
-def destination(path: Path | None) -> Iterator[TextIO]:
-    if path is None:
-        yield sys.stdout
-        return
-    private = partial(os.open, mode=0o600)
-    try:
-        with open(path, "x", encoding="utf-8", newline="", opener=private) as file:
-            yield file
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
 
 
 async def _verify(settings: "Settings", head: str | None) -> "Verdict":

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
-from bot.cli.audit import Format, ServiceOption, SinceOption, UntilOption, destination
+from bot.cli.audit import ServiceOption, SinceOption, UntilOption
 from bot.cli.cases.common import (
     PROGRESS_SECONDS,
     EnvironmentOption,
@@ -18,6 +18,7 @@ from bot.cli.cases.common import (
     wait_for_vectors,
 )
 from bot.cli.common import ConfigOption, JsonFlag, prepare, print_json, run_until_signal, tell
+from bot.cli.exporting import FormatOption, OutputOption, destination, wants_csv
 from config.errors import InputError
 
 if TYPE_CHECKING:
@@ -92,13 +93,8 @@ def import_files(
 
 def export(
     context: typer.Context,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A new file. Default: standard output.")
-    ] = None,
-    form: Annotated[
-        Format | None,
-        typer.Option("--format", case_sensitive=False, help="Default: jsonl, or csv for FILE.csv."),
-    ] = None,
+    output: OutputOption = None,
+    form: FormatOption = None,
     service: ServiceOption = None,
     environment: EnvironmentOption = None,
     error_type: ErrorTypeOption = None,
@@ -114,9 +110,7 @@ def export(
     ending = output.suffix.lower() if output else ""
     if ending in (".xlsx", ".xls", ".gz"):
         raise InputError(f"An export is plain JSON Lines or CSV, so {output} would mislead.")
-    as_csv = form == Format.CSV if form else ending == ".csv"
-    if as_csv and as_json and not output:
-        raise InputError("--json and --format csv both want standard output. Add --output FILE.")
+    as_csv = wants_csv(output, form, as_json)
     if not output and sys.stdout is None:
         raise InputError("Standard output is closed. Add --output FILE.")
     settings = prepare(context, config)
