@@ -4,16 +4,15 @@ import glob
 import json
 import math
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
 from agent.analysis.access.counting import RequestTally
 from agent.analysis.access.request import Request
 from agent.analysis.digests import Window
 from agent.sources.log_blocks import blocks_from_end, check_is_log
+from agent.sources.log_paths import reading
 from agent.sources.protocols import SourceError
-from agent.sources.text_files import READ_ERRORS, why_unreadable
 
 # Lines of several workers, or through a buffer, are not quite in order.
 _DISORDER_SECONDS = 90
@@ -28,7 +27,7 @@ def files_for(pattern: str, window: Window) -> list[Path]:
     names = glob.glob(expanded, recursive=True) or [expanded]  # noqa: PTH207 (may be absolute)
     written = {}
     for path in {Path(name).resolve() for name in names}:
-        with _reading(path):
+        with reading(path):
             if path.exists() and not path.is_dir():
                 written[path] = path.stat().st_mtime
     if not written:
@@ -47,7 +46,7 @@ class AccessFile:
         self.unread_example = ""
         self._window = window
         self._barren_blocks = 0
-        with _reading(path):
+        with reading(path):
             check_is_log(path)
             # A line that cannot be read is dated by the next one that can.
             self._later = path.stat().st_mtime
@@ -55,7 +54,7 @@ class AccessFile:
 
     def step(self, read: Callable[[str], Request | None], tally: RequestTally) -> int:
         """Counts one more block, and returns its size."""
-        with _reading(self.path):
+        with reading(self.path):
             block = next(self._blocks, None)
         times = []
         for line in reversed(block or []):
@@ -94,11 +93,3 @@ def _unwrapped(line: str) -> str:
             return line
     wrapping = _CRI.match(line)
     return line[wrapping.end() :] if wrapping else line
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except READ_ERRORS as error:
-        raise SourceError(f"cannot read {path}: {why_unreadable(error)}") from None
