@@ -128,14 +128,13 @@ def summarise(
     investigated = {int(case.created or 0) for case in group if case.run_id}
     distinct = (case for case in group if case.run_id or int(case.created or 0) not in investigated)
     cases = sorted(distinct, key=lambda case: (case.created or 0, case.id))
-    occurrences: list[list[Case]] = []
+    occurrences: list[_Occurrence] = []
     for case in cases:
-        if occurrences and case.run_id and _is_still_on(occurrences[-1], case.created or 0):
-            occurrences[-1].append(case)
-        else:
-            occurrences.append([case])
-    starts = [occurrence[0].created or 0 for occurrence in occurrences]
-    if now is not None and not _is_still_on(occurrences[-1], now):
+        if not (occurrences and case.run_id and occurrences[-1].is_still_on(case.created or 0)):
+            occurrences.append(_Occurrence())
+        occurrences[-1].add(case)
+    starts = [occurrence.cases[0].created or 0 for occurrence in occurrences]
+    if now is not None and not occurrences[-1].is_still_on(now):
         starts.append(now)
     if len(starts) < 2:
         return None
@@ -147,17 +146,25 @@ def summarise(
         cases=cases[::-1],
         count=sum(start >= since for start in starts),
         days=days,
-        is_latest=now is not None or asked_about in occurrences[-1],
+        is_latest=now is not None or asked_about in occurrences[-1].cases,
         fixes=tally(tried, starts),
     )
 
 
-def _is_still_on(occurrence: list[Case], at: float) -> bool:
-    is_over = any(
-        case.fix_verified or case.run_id is None or (case.closed_at or math.inf) <= at
-        for case in occurrence
-    )
-    return not is_over and at - (occurrence[-1].created or 0) < _SAME_INCIDENT_SECONDS
+class _Occurrence:
+    """The cases of one incident, oldest first."""
+
+    def __init__(self) -> None:
+        self.cases: list[Case] = []
+        self._over_at = math.inf
+
+    def add(self, case: Case) -> None:
+        self.cases.append(case)
+        is_over = case.fix_verified or case.run_id is None
+        self._over_at = min(self._over_at, -math.inf if is_over else case.closed_at or math.inf)
+
+    def is_still_on(self, at: float) -> bool:
+        return at < self._over_at and at - (self.cases[-1].created or 0) < _SAME_INCIDENT_SECONDS
 
 
 def _window(starts: list[float]) -> int:
