@@ -181,13 +181,16 @@ class Inbox:
         async with self._store.database.read() as connection:
             return list(await connection.scalars(query.where(inbox.c.state == "stopped")))
 
-    async def history(self, received: Received, *, whole_channel: bool = False) -> list[Received]:
+    async def history(
+        self, received: Received, *, whole_channel: bool = False, only_later: bool = False
+    ) -> list[Received]:
         """The other mentions of its thread, or of its channel, oldest first."""
         thread = received.mention.thread
         scope: ColumnElement[bool] = inbox.c.thread_key == str(thread)
         if whole_channel:
             scope = inbox.c.thread_key.startswith(f"{thread.channel_key}:", autoescape=True)
-        latest = select(inbox.c.id).where(scope, inbox.c.id != received.id)
+        others = inbox.c.id > received.id if only_later else inbox.c.id != received.id
+        latest = select(inbox.c.id).where(scope, others)
         latest = latest.order_by(inbox.c.id.desc()).limit(_LONGEST_HISTORY)
         return await self._select(inbox.c.id.in_(latest.correlate(None)))
 
@@ -202,12 +205,8 @@ class Inbox:
     async def remarks_for(self, running: Received) -> list[Request]:
         """A running investigation's mailbox. What it takes in does not become a run of its own."""
         remarks = []
-        for later in await self.history(running, whole_channel=True):
-            if (
-                later.id < running.id
-                or later.task is None
-                or not steers(later.mention, later.task, running)
-            ):
+        for later in await self.history(running, whole_channel=True, only_later=True):
+            if later.task is None or not steers(later.mention, later.task, running):
                 continue
             taken = later.task.kind == "hold" or later.steers == running.run_id
             if taken or (

@@ -8,22 +8,23 @@ actions = Table(
     Column("id", Text, primary_key=True),
     Column("run_id", Text, nullable=False, index=True),
     Column("platform", Text, nullable=False),
-    Column("target", Text, nullable=False, index=True),
+    Column("target", Text, nullable=False),
     # What the card shows. Written once.
     Column("terms", JSON, nullable=False),
     Column("deadline", Double, nullable=False),
     Column("state", Text, nullable=False),
     # The target again while the action may touch it, else NULL: one active action per target.
     Column("holds_target", Text, unique=True),
-    Column("started_at", Double),
+    Column("started_at", Double, index=True),
     Column("finished_at", Double),
     Column("outcome", JSON, nullable=False),
     # The audit chain's head, as of its latest change.
     Column("receipt", Text),
-    Column("case_id", Text),
+    Column("case_id", Text, index=True),
     # Set while a verified fix is watched for a relapse.
     Column("next_look_at", Double, index=True),
     Index(None, "state", "deadline"),
+    Index(None, "target", "started_at"),
 )
 
 action_votes = Table(
