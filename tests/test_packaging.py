@@ -2,8 +2,11 @@
 
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
+
+from tests.process import watchmate
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = ("agent", "bot", "config", "memory")
@@ -24,3 +27,8 @@ def test_the_wheel_holds_every_file_of_the_packages_and_nothing_else(tmp_path):
     }
     assert {"agent/reasoners/prompts/plan.txt", "config/slack-manifest.yaml"} <= expected
     assert packed == expected
+
+
+async def test_the_command_tells_the_version_of_the_project():
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert (await watchmate("--version")).out == f"watchmate {declared}\n"

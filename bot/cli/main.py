@@ -2,6 +2,7 @@
 
 import io
 import sys
+from typing import Annotated
 
 import typer
 
@@ -25,8 +26,22 @@ app = typer.Typer(
 )
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"watchmate {version('watchmate')}")
+        raise typer.Exit
+
+
+VersionFlag = Annotated[
+    bool,
+    typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version."),
+]
+
+
 @app.callback()
-def watchmate(config: ConfigOption = None) -> None:
+def watchmate(config: ConfigOption = None, version: VersionFlag = False) -> None:
     """Investigates incidents, shows its evidence, and acts only when approved."""
 
 
