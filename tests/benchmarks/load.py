@@ -57,7 +57,7 @@ async def burst(rig, count):
     rig.threads.clear()
     audited, cpu, violations = rig.audited(), rig.cpu_seconds(), len(rig.violations())
     clicks, started = [], time.perf_counter()
-    channels = channels_for(count)
+    channels, asked_at = channels_for(count), time.time()
     with suppress(TimeoutError):
         async with asyncio.timeout(60 + 2 * count):
             talks = (converse(rig, number, channels, clicks) for number in range(count))
@@ -70,6 +70,8 @@ async def burst(rig, count):
     late = rig.violations()[violations:]
 
     print(f"\n{count} threads in {2 * channels} channels")
+    [(stored_at,)] = rig.query("SELECT max(received_at) FROM inbox")
+    figure("Until every mention was stored", f"{stored_at - asked_at:.1f} s")
     figure("Until all was posted", f"{seconds:.1f} s")
     figure("Model calls an investigation", f"{audited['model_call'] / count:.1f}")
     figure("CPU an investigation: the bot", f"{own / count * 1000:.0f} ms")

@@ -55,8 +55,9 @@ class Rig:
         self.threads = defaultdict(Seen)
 
     async def ask(self, chat, channel):
-        """Returns after the acknowledgement."""
-        return self.threads[await chat.mention(QUESTION, channel=channel)]
+        """Does not wait for the acknowledgement: the emulators stop resending within seconds,
+        where the platforms take minutes, and the asker watches the thread all the same."""
+        return self.threads[await chat.mention(QUESTION, channel=channel, wait=False)]
 
     async def follow(self):
         """Looks at each message once: a search of all for each thread would swamp the bot."""
