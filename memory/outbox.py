@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import Collection
+from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import Text, cast, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from memory.keys import Language, Person, Record, Thread
@@ -49,9 +50,13 @@ class Pending(NamedTuple):
 
     slot: str
     thread_key: str
-    address: dict[str, Any]
+    address: Address
     kind: str
     message_id: str | None
+
+
+# A backlog is read again in every round of the sender.
+_address_from = lru_cache(maxsize=4096)(Address.model_validate_json)
 
 
 class Outbox:
@@ -91,12 +96,15 @@ class Outbox:
 
     async def pending(self, platforms: Collection[str]) -> list[Pending]:
         """Oldest first."""
-        query = select(*(outbox.c[name] for name in Pending._fields)).where(
-            outbox.c.pending, outbox.c.platform.in_(self._store.database.queues_of(platforms))
-        )
+        row, queues = outbox.c, self._store.database.queues_of(platforms)
+        query = select(row.slot, row.thread_key, cast(row.address, Text), row.kind, row.message_id)
+        query = query.where(row.pending, row.platform.in_(queues))
         async with self._store.database.read() as connection:
             rows = await connection.execute(query.order_by(outbox.c.id))
-        return list(map(Pending._make, rows.all()))
+        return [
+            Pending(slot, thread_key, _address_from(address), kind, message_id)
+            for slot, thread_key, address, kind, message_id in rows.all()
+        ]
 
     async def mark_attempted(self, slot: str, attempted: bool = True) -> None:
         """Tells the replica that may take over. A lone process is told by its own restart."""

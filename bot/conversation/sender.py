@@ -27,7 +27,7 @@ from bot.work_loop import Job, WorkLoop
 from memory.errors import LockLostError, StorageError
 from memory.holds import check_held, is_held
 from memory.keys import Language, Thread
-from memory.outbox import Address, Notice, Outbox, Outgoing, Pending, View
+from memory.outbox import Notice, Outbox, Outgoing, Pending, View
 from memory.phrases import say
 
 _LONGEST_WAIT_SECONDS = 30
@@ -36,7 +36,9 @@ _ATTACHMENTS = (Chart.kind, FullText.kind)
 # Lower goes first. Reports and other answers are 1.
 _URGENCY = {Action.kind: 0, Progress.kind: 2, **dict.fromkeys(_ATTACHMENTS, 3)}
 _BEHIND_PEOPLE = 10
-# Of each urgency, so many wait for the rate limits at once. The rest wait in the database.
+# Platform, whether it is a post, and urgency. Each platform limits posts and edits separately.
+_Queue = tuple[str, bool, int]
+# Of each queue, so many wait for the rate limits at once. The rest wait in the database.
 _MOST_IN_A_CHANNEL = 50
 _MOST_IN_ALL = 250
 
@@ -62,29 +64,30 @@ class Sender(WorkLoop):
         """Before the first run: whatever is still pending may have gone out just before a crash."""
         for item in await self._outbox.pending(list(self._adapters)):
             if item.message_id is None:
-                thread = Address.model_validate(item.address).thread
+                thread = item.address.thread
                 self._adapters[thread.platform].may_have_sent(thread, item.slot)
 
     async def due(self, busy: Set[str]) -> dict[str, Job]:
         pending = await self._outbox.pending(list(self._adapters))
         self._pending = len(pending)
         jobs: dict[str, Job] = {}
-        in_channel: Counter[tuple[str, int]] = Counter()
-        in_all: Counter[int] = Counter()
+        in_channel: Counter[tuple[_Queue, str]] = Counter()
+        in_all: Counter[_Queue] = Counter()
         for item in self._next_in_their_threads(pending):
-            urgency = _urgency(item)
-            channel = item.address["thread"]["channel"], urgency
-            if in_channel[channel] < _MOST_IN_A_CHANNEL and in_all[urgency] < _MOST_IN_ALL:
+            thread = item.address.thread
+            queue = thread.platform, item.message_id is None, _urgency(item)
+            channel = queue, thread.channel
+            if in_all[queue] < _MOST_IN_ALL and in_channel[channel] < _MOST_IN_A_CHANNEL:
                 in_channel[channel] += 1
-                in_all[urgency] += 1
+                in_all[queue] += 1
                 jobs[item.slot] = partial(self._deliver_in_turn, item)
         return jobs
 
     def _next_in_their_threads(self, pending: list[Pending]) -> Iterator[Pending]:
         posting: set[str] = set()
         for item in pending:
-            can_edit = self._adapters[item.address["thread"]["platform"]].edit_interval
-            is_post = item.message_id is None and not item.address.get("only_for")
+            can_edit = self._adapters[item.address.thread.platform].edit_interval
+            is_post = item.message_id is None and not item.address.only_for
             if is_post or not can_edit:
                 if item.thread_key in posting:
                     continue
@@ -113,7 +116,7 @@ class Sender(WorkLoop):
         await self._adapters[thread.platform].post(thread, message)
 
     async def _deliver_in_turn(self, pending: Pending) -> None:
-        address = Address.model_validate(pending.address)
+        address = pending.address
         adapter = self._adapters[address.thread.platform]
         rates = [] if address.only_for else adapter.rates(address.thread, pending.message_id)
         await self._pacer.turn(rates, _urgency(pending))
@@ -196,7 +199,7 @@ class Sender(WorkLoop):
 def _urgency(item: Pending) -> int:
     # The edit of a card answers a click, whatever started its thread.
     is_card_edit = item.kind == Action.kind and item.message_id is not None
-    waits = item.address.get("unasked") and not is_card_edit
+    waits = item.address.unasked and not is_card_edit
     return _URGENCY.get(item.kind, 1) + (_BEHIND_PEOPLE if waits else 0)
 
 

@@ -11,6 +11,7 @@ from bot.conversation.wording import Words
 from memory.keys import Thread
 from memory.outbox import Address, Notice, Outbox
 from memory.phrases import say, verbatim
+from memory.tables.conversation import outbox as outbox_table
 from tests.harness import MemoryChat
 
 
@@ -94,6 +95,25 @@ async def test_under_a_rate_limit_answers_go_ahead_of_progress(outbox, chat, del
         await outbox.show(f"progress:{thread}", address(thread), Progress(environment=thread))
     await outbox.show("answer", address("t4"), notice("report"))
     assert (await deliver()).index("report") == 1
+
+
+async def test_a_backlog_of_edits_holds_up_no_post_and_no_other_platform(store, outbox, chat):
+    def thread(platform, number):
+        return Thread(platform=platform, tenant="T", channel=f"C{number}", id="t")
+
+    edited = [thread("slack", number) for number in range(300)] + [thread("feishu", 0)]
+    async with store.database.write() as connection:
+        for each in edited:
+            where = Address(thread=each, language="en")
+            await outbox.put(connection, str(each), where, Progress(environment="e"))
+        await connection.execute(outbox_table.update().values(message_id="posted"))
+    await outbox.show("first reply", address(), Progress(environment="e"))
+
+    sender = Sender(outbox, {"slack": chat, "feishu": chat}, Words(UTC, store.clock))
+    due = await sender.due(set())
+
+    assert {"first reply", str(edited[0]), str(edited[-1])} <= due.keys()
+    assert str(edited[-2]) not in due
 
 
 async def test_progress_that_its_report_has_overtaken_is_not_posted(outbox, chat, deliver):
