@@ -3,7 +3,6 @@
 import asyncio
 import difflib
 import json
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from agent.alert_subjects import service_of
 from agent.analysis.digests import Alert, Observation
 from agent.catalog import Catalog, Service
 from agent.change import Change, Operation
@@ -21,12 +21,6 @@ from memory.phrases import Moment, Phrase, Refusal, names, say, verbatim
 
 _MOST_LISTED = 8
 _MOST_KEPT_A_SERVICE = 10
-# An alert from kube-state-metrics has that exporter as its service and job, so those come last.
-_SERVICE_LABELS = (
-    *("deployment", "statefulset", "daemonset", "workload", "destination_workload", "pod"),
-    *("service_name", "service", "app", "application", "app_kubernetes_io_name", "job"),
-)
-_POD_ENDINGS = (r"-[a-z0-9]{6,10}-[a-z0-9]{5}$", r"-(?:\d+|[a-z0-9]{5})$")
 _SEVERITIES = ("critical", "page", "error", "warning")
 
 
@@ -97,19 +91,6 @@ async def silence_alert(
         warnings=[say("change.silence.warning")],
         source=source,
     )
-
-
-def service_of(alert: Alert, catalog: Catalog) -> str | None:
-    namespace = alert.labels.get("namespace")
-    for label in _SERVICE_LABELS:
-        value = alert.labels.get(label, "")
-        spellings = [re.sub(end, "", value) for end in _POD_ENDINGS] if label == "pod" else [value]
-        for name in filter(None, spellings):
-            service = catalog.find(f"{name}.{namespace}") or catalog.find(name)
-            home = service.subject.namespace if service and service.subject else None
-            if service and (not home or not namespace or home == namespace):
-                return service.name
-    return None
 
 
 async def _firing(catalog: Catalog) -> tuple[list[_Firing], list[Phrase]]:

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 
+from agent.alert_subjects import service_of
 from agent.analysis.digests import Alert
 from agent.catalog import Catalog, Environments
 from agent.sources.alertmanager import ALWAYS_FIRING
-from agent.tools.alerts import service_of
 from bot.alerts.alert import Incoming
 from bot.conversation.understanding.which_environment import words_for
 from config.alerts import AlertRoute

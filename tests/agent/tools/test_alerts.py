@@ -1,9 +1,10 @@
 import pytest
 
+from agent.alert_subjects import service_of
 from agent.analysis.digests import Alert
 from agent.catalog import Environments, Service, Shared
 from agent.sources.protocols import SourceError, Subject
-from agent.tools.alerts import list_alerts, service_of, silence_alert
+from agent.tools.alerts import list_alerts, silence_alert
 from memory.keys import ServiceKey
 from memory.phrases import Refusal
 from tests.sources import worded
