@@ -1,6 +1,7 @@
 """The services of one environment: their names, their sources and who calls whom."""
 
 import difflib
+import itertools
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -14,9 +15,11 @@ from agent.sources.protocols import (
     Runtime,
     Shell,
     Subject,
+    Survey,
     Workload,
 )
 from agent.sources.source import Signal
+from agent.vocabulary import vocabulary
 from config.services import ReplicaBounds
 from memory.keys import Person, ServiceKey
 from memory.phrases import Phrase, Refusal, names, say
@@ -26,6 +29,7 @@ if TYPE_CHECKING:
     from agent.tools.tool import Tool
 
 _MOST_NAMES_LISTED = 12
+_LATIN_WORD = re.compile(r"[a-z0-9]+")
 _SERVICE_SUFFIX = re.compile(r"[-_](service|svc|server)$")
 # What people call a service by its kind, and how such services are named.
 _KINDS = {
@@ -82,6 +86,7 @@ class Shared:
     """What an environment has beside its services. The mappings are by the source's name."""
 
     alerts: Mapping[str, Alerts] = field(default_factory=dict)
+    surveys: Mapping[str, Survey] = field(default_factory=dict)
     queries: Mapping[str, MetricQueries] = field(default_factory=dict)
     # Those that sources bring: diagnostic commands, MCP servers' and plugins'.
     tools: tuple["Tool[Any]", ...] = ()
@@ -157,7 +162,7 @@ class Catalog:
 
     def guess(self, text: str) -> list[str]:
         """Where a service is expected: those named, else those that a word of the text could mean,
-        as "payment" could payment-api, and "the database" orders-db."""
+        as "payment" could payment-api or eu-payments, and "the database" orders-db."""
         if named := self.mentioned_in(text) or self.namesakes_in(text):
             return named
         folded = fold(text)
@@ -168,7 +173,27 @@ class Catalog:
             and stem in folded
             and whole_word(stem, plural=True).search(folded)
         ]
-        return list(dict.fromkeys(stemmed)) or self._of_kinds(_kinds_in(text, re.search))
+        return (
+            self._partly_named(folded, least_words=2)
+            or list(dict.fromkeys(stemmed))
+            or self._partly_named(folded, least_words=1)
+            or self._of_kinds(_kinds_in(text, re.search))
+        )
+
+    def _partly_named(self, folded: str, least_words: int) -> list[str]:
+        """Those with the longest run of their name's words in the text. An everyday word, such as
+        "api" or "errors", names none by itself."""
+        said = f" {' '.join(word.removesuffix('s') for word in _LATIN_WORD.findall(folded))} "
+        longest: dict[str, int] = {}
+        for spelling, service in self._spellings.items():
+            words = _LATIN_WORD.findall(spelling)
+            for start, end in itertools.combinations(range(len(words) + 1), 2):
+                run = words[start:end]
+                is_said = f" {' '.join(word.removesuffix('s') for word in run)} " in said
+                if len(run) >= least_words and is_said and any(map(_is_distinctive, run)):
+                    longest[service.name] = max(len(run), longest.get(service.name, 0))
+        most = max(longest.values(), default=0)
+        return [name for name, length in longest.items() if length == most]
 
     def namesakes_in(self, text: str) -> list[str]:
         """Those whose workload the text names, as "api" does api.shop and api.blog."""
@@ -297,6 +322,12 @@ def _kinds_in(text: str, find: Callable[[str, str], object]) -> list[str]:
         for words, named in _KINDS.items()
         if find(rf"(?a)(?<!\w)(?:{words})(?!\w)", fold(text))
     ]
+
+
+def _is_distinctive(word: str) -> bool:
+    return len(word) > 2 and not (
+        word.isdecimal() or vocabulary().knows(word) or names_a_kind(word)
+    )
 
 
 def _stem(spelling: str) -> str | None:

@@ -28,6 +28,8 @@ class Change(Record):
     fingerprint: list[str]
     effect: list[Phrase]
     warnings: list[Phrase] = []
+    # Those of the warnings that say it will not work. It is then done only if a person asks.
+    futile: list[Phrase] = []
     replicas_before: int = 0
     running_after: int = 0
     was_down: bool = False
@@ -48,6 +50,6 @@ class Change(Record):
         """What it acts on are ids resolved by code, and stay as they are."""
         worded = {
             name: list(map(redactor.redact_model, getattr(self, name)))
-            for name in ("effect", "warnings")
+            for name in ("effect", "warnings", "futile")
         }
         return self.model_copy(update=worded)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from agent.analysis.digests import LogDigest, Observation, Window
+from agent.analysis.digests import Alert, LogDigest, Observation, Window
 from agent.analysis.precedents import Precedent
 from agent.request import Request, ToolCall
 from memory.case_record import Caution
@@ -59,6 +59,10 @@ class Finding(Record):
     observation: Observation | None = None
     # The same, by service, from a tool that is about no single one.
     concerns: dict[str, Observation] = {}
+    # Firing, and about no known service. Most urgent first.
+    stray_alerts: list[Alert] = []
+    # Services that a sweep too small for them all should read first.
+    worth_a_look: list[str] = []
     # The log lines behind a view that has no observation, for a person who asks to see them.
     excerpt: LogDigest | None = None
     similar: list[SimilarCase] = []

@@ -50,7 +50,11 @@ class Program(InstanceControls):
     def _samples(self, window):
         times = np.arange(window.start // 5 * 5, window.end, 5)
         errors = np.array([self.errors(at - NOW) for at in times])
-        return {"error_rate": (times, errors), "pool_used_ratio": (times, np.where(errors, 1, 0.2))}
+        return {
+            "error_rate": (times, errors),
+            "pool_used_ratio": (times, np.where(errors, 1, 0.2)),
+            "latency_ms": (times, np.full(len(times), 20.0)),
+        }
 
 
 class Host(Source):

@@ -8,7 +8,7 @@ from agent.analysis.call_graph import CallGraph
 from agent.analysis.case import Case, Cases
 from agent.analysis.complaints import REQUEST, Complaint
 from agent.analysis.findings import TROUBLE
-from agent.analysis.signals import SYMPTOMS
+from agent.analysis.signals import RESOURCES, SYMPTOMS
 
 # How far an accusation is believed when the accused is seen to be well.
 DENIED = 0.4
@@ -52,6 +52,20 @@ def hear(accusations: Accusations, cases: Cases, graph: CallGraph) -> None:
             case.explain(accused, share)
             if weight >= TROUBLE / 2:
                 cases[accused].blamed_by.append(accuser)
+
+
+def is_hearsay(service: str, cases: Cases) -> bool:
+    """Only one caller's errors speak against it, and a measurement speaks against those. The fault
+    is then as likely in that caller, or on the way."""
+    case = cases[service]
+    own = case.findings
+    if len(case.blamed_by) != 1 or own.suffering + own.weight(*RESOURCES) + case.hint >= TROUBLE:
+        return False
+    caller = cases[case.blamed_by[0]].findings
+    # Waiting for a slow callee would have slowed the caller.
+    never_waited = caller.measures("latency") and max(caller.slow, caller.waiting) < TROUBLE
+    chief = next((each.text for each in caller.complaints if not each.is_outcome), "")
+    return own.answers_as_ever or (never_waited and bool(dependencies.TIMED_OUT.search(chief)))
 
 
 def _accused(

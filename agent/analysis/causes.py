@@ -43,6 +43,7 @@ _WAITING = re.compile(r"\b(wait\w*|pending|timeouts?)\b")
 # The kinds of signal that show each cause best, which are listed first.
 TELLING: dict[Cause, tuple[SignalKind, ...]] = {
     "exhaustion": ("saturation",),
+    "drained": ("saturation",),
     "overload": ("traffic", "saturation"),
     "memory": ("memory",),
     "cpu": ("cpu",),
@@ -51,6 +52,7 @@ TELLING: dict[Cause, tuple[SignalKind, ...]] = {
 }
 WORDING: dict[Cause, re.Pattern[str]] = {
     "exhaustion": EXHAUSTED,
+    "drained": EXHAUSTED,
     "memory": OUT_OF_MEMORY,
     "overload": _SHEDDING,
 }

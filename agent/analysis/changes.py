@@ -5,7 +5,9 @@ from agent.analysis.accusations import Accusations
 from agent.analysis.call_graph import CallGraph
 from agent.analysis.case import Cases
 from agent.analysis.digests import ServiceStatus
-from agent.analysis.findings import TROUBLE
+from agent.analysis.findings import TROUBLE, Findings
+
+_CLEARLY_LATER_SECONDS = 120
 
 
 def discount_if_unfelt(
@@ -23,12 +25,28 @@ def discount_if_unfelt(
     if runtime.is_long_standing(status, now):
         findings.down, cases[service].is_dormant = 0.0, True
         return
-    near = [findings, *(cases[caller].findings for caller in graph.callers[service])]
-    is_needed = any(max(each.slow, each.failing) >= TROUBLE for each in near)
-    findings.down = runtime.outage(status, is_needed=is_needed)
-    is_undated_stop = not status.replicas and not runtime.began(status.problems)
-    if is_undated_stop and not is_needed and not graph.callers[service]:
-        findings.down = 2 * TROUBLE
+    callers = [cases[caller].findings for caller in graph.callers[service]]
+    hurt = [caller for caller in callers if _is_hurt(caller)]
+    if _is_hurt(findings):
+        return
+    if not (status.replicas or callers or findings.alerts):
+        # People and autoscalers stop idle workloads all the time.
+        findings.down = 0.0
+    elif hurt and runtime.still_serves(status) and _is_beside_the_point(findings, hurt):
+        findings.down = 0.0
+    else:
+        findings.down = runtime.outage(status, is_needed=bool(hurt))
+
+
+def _is_hurt(findings: Findings) -> bool:
+    return max(findings.slow, findings.failing) >= TROUBLE
+
+
+def _is_beside_the_point(findings: Findings, hurt_callers: list[Findings]) -> bool:
+    """It is seen to answer as ever, or its fault came after their trouble."""
+    first = min((caller.onset for caller in hurt_callers if caller.onset), default=None)
+    came_later = bool(first and findings.onset and findings.onset - first > _CLEARLY_LATER_SECONDS)
+    return came_later or findings.answers_as_ever
 
 
 def onset_of(service: str, cases: Cases) -> float | None:

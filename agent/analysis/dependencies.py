@@ -28,17 +28,25 @@ _TECHNOLOGIES = [
     Technology("postgres", r"postgres|psycopg|psql|\bpq:|:5432\b", rf"postgres|\bpg|{_DATABASE}"),
     Technology("mysql", r"mysql|mariadb|:3306\b", rf"mysql|maria|{_DATABASE}"),
     Technology(
-        "database", r"jdbc|sql|database|\bdb\b|数据库", rf"sql|postgres|maria|oracle|{_DATABASE}"
+        "database",
+        r"jdbc|sql|database|\bdb\b|hikari|QueuePool|ActiveRecord|数据库",
+        rf"sql|postgres|maria|oracle|{_DATABASE}",
     ),
 ]
+CANNOT_CONNECT = re.compile(
+    r"refused|unreachable|connection (attempt )?(reset|closed|error|failed|lost)|link failure"
+    r"|no such host|unknown ?host|not known|no route to|gone away"
+    r"|(connect|dial)\b.{0,40}time(d )?out"
+    r"|(fail\w*|unable) to (connect|reach|resolve)|(cannot|could not|can't) (connect|reach|resolve)"
+    r"|ECONN\w+|ENOTFOUND|ETIMEDOUT|too many (connections|clients)|max number of clients"
+    r"|connection slots|连接失败|拒绝连接",
+    re.IGNORECASE,
+)
+TIMED_OUT = re.compile(r"time(d)? ?out|deadline.?exceeded|超时", re.IGNORECASE)
 # The other end is gone, full or failing. A bad query or a wrong password is the caller's own.
 UNREACHABLE = re.compile(
-    r"refused|unavailable|unreachable|time(d)? ?out|connection (reset|closed|error|failed|lost)"
-    r"|link failure|no such host|unknown ?host|not known|no route to|gone away|deadline.?exceeded"
-    r"|(fail\w*|unable) to (connect|reach|resolve)|(cannot|could not|can't) (connect|reach|resolve)"
-    r"|ECONN\w+|ENOTFOUND|ETIMEDOUT|too many (connections|clients|requests)|max number of clients"
-    r"|connection slots|bad gateway|server error|(?<![\w.:/-])(429|50[0234])(?![\w./-])"
-    r"|超时|连接失败|拒绝连接|不可用",
+    rf"{CANNOT_CONNECT.pattern}|{TIMED_OUT.pattern}|unavailable|too many requests|bad gateway"
+    r"|server error|(?<![\w.:/-])(429|50[0234])(?![\w./-])|不可用",
     re.IGNORECASE,
 )
 NO_SUCH_NAME = re.compile(

@@ -156,10 +156,13 @@ class Alert(Record):
     def is_severe(self) -> bool:
         return self.severity.casefold() in ("critical", "page", "error", "emergency", "disaster")
 
+    @property
+    def is_notice(self) -> bool:
+        return self.severity.casefold() in ("info", "none")
+
     def is_news(self, now: float) -> bool:
         """Not muted, nor a mere notice, nor a warning that people have lived with for a day."""
-        is_notice = self.severity.casefold() in ("info", "none")
-        return not (self.muted or is_notice) and (self.is_severe or now - self.since < 86400)
+        return not (self.muted or self.is_notice) and (self.is_severe or now - self.since < 86400)
 
 
 class ServiceStatus(Record):
@@ -183,6 +186,15 @@ class ServiceStatus(Record):
     @property
     def running(self) -> list[Instance]:
         return [instance for instance in self.instances if instance.state == "running"]
+
+    @property
+    def is_whole(self) -> bool:
+        return 0 < self.replicas <= len(self.running)
+
+    @property
+    def faults(self) -> list[Problem]:
+        """Its problems, without an eviction whose pod has been replaced."""
+        return [each for each in self.problems if not (each.kind == "evicted" and self.is_whole)]
 
 
 class Observation(Record):

@@ -85,6 +85,13 @@ class Findings:
         return self.checked and self.suffering < TROUBLE
 
     @property
+    def answers_as_ever(self) -> bool:
+        """Its own metrics show requests that arrive, and neither fail nor take longer."""
+        has_lost_traffic = bool(self.traffic and self.traffic.value < self.traffic.baseline)
+        is_measured = self.checked and self.measures(*signals.SYMPTOMS)
+        return is_measured and max(self.slow, self.failing) < TROUBLE and not has_lost_traffic
+
+    @property
     def has_crashed(self) -> bool:
         return any(complaint.is_fatal for complaint in self.complaints)
 
@@ -133,10 +140,10 @@ def examine(observation: Observation, incident: Incident) -> Findings:
 
 def _read_status(status: ServiceStatus, findings: Findings) -> None:
     findings.down = runtime.outage(status)
-    findings.problem = next(iter(status.problems), None)
-    if status.problems or not status.running or len(status.running) < (status.desired or 0):
+    findings.problem = next(iter(status.faults), None)
+    if status.faults or not status.running or len(status.running) < (status.desired or 0):
         findings.doubt = DOUBT
-    if since := runtime.began(status.problems):
+    if since := runtime.began(status.faults):
         findings.onset = min(findings.onset or since, since)
 
 

@@ -8,6 +8,7 @@ from agent.analysis.case import Case, Cases
 from agent.analysis.changes import onset_of
 from agent.analysis.digests import LogPattern, MetricShift, Observation
 from agent.analysis.findings import TROUBLE
+from agent.analysis.leaks import doubts_about_dependencies
 from agent.analysis.load import offered_load
 from agent.analysis.suspects import Cause, Suspect
 from memory.phrases import Moment, Phrase, names, say
@@ -18,11 +19,11 @@ _MOST_NAMES = 3
 
 def hypothesis(
     service: str,
-    confidence: float,
     cases: Cases,
     graph: CallGraph,
     observations: Mapping[str, Observation],
 ) -> Suspect:
+    """Its confidence is for the ranking to set."""
     case = cases[service]
     findings = case.findings
     traffic = offered_load(service, cases, graph, observations)
@@ -33,11 +34,15 @@ def hypothesis(
     )
     if cause == "unclear" and case.blamed_by:
         cause = "blamed"
+    doubts = doubts_about_dependencies(service, cases, graph, observations)
+    if cause == "exhaustion" and doubts:
+        cause = "drained"
+    against = [*(doubts if cause == "drained" else []), *_against(service, cases, graph)]
     overloaded = cause == "overload"
     rollout = None if overloaded else case.rollout
     return Suspect(
         service=service,
-        confidence=confidence,
+        confidence=0,
         cause="rollout" if rollout else cause,
         onset=onset_of(service, cases),
         shifts=_telling_shifts(case, cause),
@@ -49,8 +54,9 @@ def hypothesis(
         rollout=rollout,
         change=None if rollout else case.change,
         precedent=case.precedent,
-        evidence_for=list(_for(service, victims, cases, graph))[:MAX_EVIDENCE],
-        evidence_against=list(_against(service, cases, graph))[:MAX_EVIDENCE],
+        evidence_for=list(_for(service, victims, cases, graph, bool(doubts)))[:MAX_EVIDENCE],
+        evidence_against=against[:MAX_EVIDENCE],
+        dependency_doubts=doubts[:MAX_EVIDENCE],
     )
 
 
@@ -78,7 +84,9 @@ def _telling_patterns(case: Case, cause: Cause) -> list[LogPattern]:
     return patterns[:MAX_EVIDENCE]
 
 
-def _for(service: str, victims: list[str], cases: Cases, graph: CallGraph) -> Iterator[Phrase]:
+def _for(
+    service: str, victims: list[str], cases: Cases, graph: CallGraph, doubts_callees: bool
+) -> Iterator[Phrase]:
     case = cases[service]
     findings = case.findings
     if findings.has_crashed:
@@ -99,6 +107,7 @@ def _for(service: str, victims: list[str], cases: Cases, graph: CallGraph) -> It
     if (
         findings.suffering >= TROUBLE
         and callees
+        and not doubts_callees
         and all(cases[s].findings.is_content for s in callees)
     ):
         yield say("hypothesis.callees_well", services=_few(callees))

@@ -5,7 +5,15 @@ Each service's suffering is either its own, or is handed down to the callees tha
 
 from collections.abc import Collection, Mapping, Sequence
 
-from agent.analysis import accusations, changes, confidence, precedents, propagation, scores
+from agent.analysis import (
+    accusations,
+    changes,
+    confidence,
+    precedents,
+    propagation,
+    runtime,
+    scores,
+)
 from agent.analysis.absence import absences
 from agent.analysis.call_graph import CallGraph
 from agent.analysis.case import Case, Cases
@@ -16,7 +24,7 @@ from agent.analysis.hypotheses import hypothesis
 from agent.analysis.incident import Incident, size_up
 from agent.analysis.precedents import Precedent
 from agent.analysis.signals import RESOURCES
-from agent.analysis.suspects import Ranking
+from agent.analysis.suspects import Ranking, Suspect
 
 MAX_SUSPECTS = 10
 # A diagnosis needs this score, this multiple of the runner-up's, and this chance of being right.
@@ -25,6 +33,8 @@ CLEAR_LEAD = 1.5
 CLEAR_CHANCE = 0.7
 # Below this chance, no suspect stands out.
 OPEN_CHANCE = 0.6
+# The most for a first suspect whose evidence fits another cause as well.
+EVEN_CHANCE = 0.5
 
 
 def rank(
@@ -43,23 +53,36 @@ def rank(
     `focus` holds the services that were asked about, and `report` the words of the question.
     `now` is a time at which the trouble is going on; by default, that of the latest evidence.
     """
-    if not alerted and _is_healthy(observations):
-        return Ranking(status="healthy", suspects=[])
+    now = now or _latest_of(observations)
+    needed = {*_asked_about(observations, focus), *(callee for _, callee in calls)}
+    parked = [
+        service
+        for service, seen in observations.items()
+        if service not in needed and runtime.is_parked(seen, now)
+    ]
+    if not alerted and _is_healthy({s: o for s, o in observations.items() if s not in parked}):
+        return Ranking(status="healthy", suspects=[], parked=parked)
     cases, graph = build_cases(observations, calls, focus=focus, now=now, report=report)
     by_evidence = next(iter(in_order(cases, graph, at_least=0)), None)
     is_a_hunch = weigh_past(cases, past)
     ranked = in_order(cases, graph, at_least=3 if alerted else 0)
     points = [cases[service].score for service in ranked]
+    suspects = [hypothesis(service, cases, graph, observations) for service in ranked]
     is_clear = not is_a_hunch and _is_clear([cases[service] for service in ranked])
-    chances = confidence.chances(points, confidence.MOST if is_clear else CLEAR_CHANCE - 0.01)
+    is_carried = not ranked or _is_carried(suspects[0], cases)
+    most = (confidence.MOST if is_clear else CLEAR_CHANCE - 0.01) if is_carried else EVEN_CHANCE
+    chances = confidence.chances(points, most)
+    troubled = [service for service in cases if cases[service].findings.suffering >= TROUBLE]
     return Ranking(
         status="diagnosed" if is_clear and chances[0] >= CLEAR_CHANCE else "inconclusive",
         suspects=[
-            hypothesis(service, round(chance, 2), cases, graph, observations)
-            for service, chance in zip(ranked, chances, strict=True)
+            suspect.model_copy(update={"confidence": round(chance, 2)})
+            for suspect, chance in zip(suspects, chances, strict=True)
         ],
         fingerprint=fingerprint_of(cases, observations),
         notes=list(precedents.notes(cases, ranked[0], by_evidence)) if ranked else [],
+        troubled=sorted(troubled, key=lambda service: -cases[service].findings.suffering),
+        parked=parked,
     )
 
 
@@ -83,7 +106,7 @@ def build_cases(
 ) -> tuple[Cases, CallGraph]:
     """The scored case against every service, and against whatever else their errors blame."""
     graph = CallGraph(calls)
-    now = now or max(map(_latest_time, observations.values()), default=0.0)
+    now = now or _latest_of(observations)
     incident = size_up(observations.values(), now, report)
     services = sorted({*observations, *(service for call in calls for service in call)})
     cases = {service: Case() for service in services}
@@ -95,7 +118,7 @@ def build_cases(
         scores.weigh_absence(service, cases, graph)
 
     accused = accusations.gather(cases, graph)
-    asked = set(observations) if len(observations) == 1 else set(focus)
+    asked = _asked_about(observations, focus)
     for service, seen in observations.items():
         if seen.status and cases[service].findings.down and service not in asked:
             changes.discount_if_unfelt(service, seen.status, cases, graph, accused, now)
@@ -115,6 +138,14 @@ def in_order(cases: Cases, graph: CallGraph, at_least: int) -> list[str]:
     ]
 
 
+def _asked_about(observations: Mapping[str, Observation], focus: Collection[str]) -> set[str]:
+    return set(observations) if len(observations) == 1 else set(focus)
+
+
+def _latest_of(observations: Mapping[str, Observation]) -> float:
+    return max(map(_latest_time, observations.values()), default=0.0)
+
+
 def _latest_time(seen: Observation) -> float:
     times = [seen.logs and seen.logs.last, seen.metrics and seen.metrics.last_sample]
     times += [rollout.at for rollout in seen.rollouts or []]
@@ -124,7 +155,7 @@ def _latest_time(seen: Observation) -> float:
 
 def _is_healthy(observations: Mapping[str, Observation]) -> bool:
     """Every shift counts in full here: one that is beside the point is still no health."""
-    latest = max(map(_latest_time, observations.values()), default=0.0)
+    latest = _latest_of(observations)
     heard = max((seen.logs.last or 0 for seen in observations.values() if seen.logs), default=0)
     everything = [examine(seen, Incident(latest, heard)) for seen in observations.values()]
     return any(findings.checked for findings in everything) and not any(
@@ -141,3 +172,7 @@ def _is_clear(ranked: list[Case]) -> bool:
     has_evidence = own >= TROUBLE or bool(first.blamed_by)
     is_ahead = first.score >= max(CLEAR_SCORE, CLEAR_LEAD * runner_up)
     return is_ahead and has_evidence and not (first.findings.only_relays or first.is_refuted)
+
+
+def _is_carried(first: Suspect, cases: Cases) -> bool:
+    return first.cause != "drained" and not accusations.is_hearsay(first.service, cases)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agent.analysis.digests import Problem, Rollout, ServiceStatus
+from agent.analysis.digests import Observation, Problem, Rollout, ServiceStatus
 from memory.change_record import RecordedChange
 
 OUTAGE = 12.0
@@ -22,7 +22,7 @@ _NOT_IN_A_REVISION = ("node_not_ready", "evicted", "zero_replicas")
 
 def outage(status: ServiceStatus, *, is_needed: bool = True) -> float:
     """How much of it is out. `is_needed` says that something was seen to depend on it now."""
-    kinds = [problem.kind for problem in status.problems]
+    kinds = [problem.kind for problem in status.faults]
     if not status.replicas or "zero_replicas" in kinds:
         return OUTAGE if is_needed else LESSER_FAULT
     if any(kind in _CUT_OFF for kind in kinds):
@@ -31,8 +31,12 @@ def outage(status: ServiceStatus, *, is_needed: bool = True) -> float:
         return 0.0
     if not status.running:
         return OUTAGE
-    is_whole = len(status.running) >= status.replicas
-    return LESSER_FAULT if is_whole and not is_needed else FAILED_INSTANCE
+    return LESSER_FAULT if status.is_whole and not is_needed else FAILED_INSTANCE
+
+
+def still_serves(status: ServiceStatus) -> bool:
+    """All the instances that it needs are running, and can be reached."""
+    return status.is_whole and not any(problem.kind in _CUT_OFF for problem in status.faults)
 
 
 def began(problems: Sequence[Problem]) -> float | None:
@@ -40,9 +44,24 @@ def began(problems: Sequence[Problem]) -> float | None:
 
 
 def is_long_standing(status: ServiceStatus, now: float) -> bool:
-    return bool(status.problems) and all(
-        problem.since and now - problem.since > LONG_STANDING for problem in status.problems
+    return bool(status.faults) and all(
+        problem.since and now - problem.since > LONG_STANDING for problem in status.faults
     )
+
+
+def is_parked(seen: Observation, now: float) -> bool:
+    """It is set to run no instance, and has not run for long. An undated stop is old if it has
+    left no line or sample in the window."""
+    if (
+        seen.status is None
+        or seen.status.replicas
+        or any(a.is_news(now) for a in seen.alerts or [])
+    ):
+        return False
+    if began(seen.status.faults):
+        return is_long_standing(seen.status, now)
+    has_run = (seen.logs and seen.logs.entries) or (seen.metrics and seen.metrics.series)
+    return bool(seen.status.faults) and not has_run
 
 
 def change_before(rollouts: Sequence[Rollout], moment: float) -> Rollout | None:

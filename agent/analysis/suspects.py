@@ -13,6 +13,7 @@ Cause = Literal[
     "problem",  # the runtime itself names the fault
     "rollout",  # the trouble began with its latest revision
     "exhaustion",  # a pool, handles or the like ran out, and traffic did not rise
+    "drained",  # the same, but what it depends on may have done that
     "overload",  # traffic rose, and the service cannot keep up
     "memory",
     "cpu",
@@ -48,6 +49,8 @@ class Suspect(Record):
     # What speaks for and against its being the cause, beyond its own shifts and patterns.
     evidence_for: list[Phrase] = []
     evidence_against: list[Phrase] = []
+    # Why what it depends on cannot be called well. A restart may then mend nothing.
+    dependency_doubts: list[Phrase] = []
 
 
 class Ranking(Record):
@@ -58,3 +61,10 @@ class Ranking(Record):
     fingerprint: dict[str, float] = {}
     # How past cases have borne on who comes first.
     notes: list[Phrase] = []
+    # The services whose users feel something, the worst off first.
+    troubled: list[str] = []
+    # Set to run no instance since long ago, with nothing known to call them.
+    parked: list[str] = []
+    # What rules out "healthy": things seen that nothing explains, and things that were not seen.
+    unexplained: list[Phrase] = []
+    unseen: list[Phrase] = []

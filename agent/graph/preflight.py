@@ -13,6 +13,7 @@ from memory.phrases import Phrase, Refusal, say
 
 DECLINED = "refusal.declined"
 TRIED = "refusal.tried"
+FUTILE = "refusal.futile"
 
 
 async def preflight(run: Run, state: State) -> None:
@@ -64,6 +65,8 @@ async def _consider(
         state.refusal = say(TRIED, action=describe_action(call))
     elif not _is_justified(target, conclusion, briefing):
         state.refusal = say("refusal.unjustified", service=target)
+    elif doubts := _doubts_about_a_restart(call, briefing):
+        state.refusal = say("refusal.dependency", service=target, why=doubts[0])
     else:
         state.refusal = failed_before(call, conclusion.culprit, briefing) or state.refusal
     if state.refusal:
@@ -93,6 +96,13 @@ def _is_justified(target: str, conclusion: Conclusion, briefing: Briefing) -> bo
     )
 
 
+def _doubts_about_a_restart(call: ToolCall, briefing: Briefing) -> list[Phrase]:
+    if call.tool != "restart_service":
+        return []
+    suspects = (each for each in briefing.ranking.suspects if each.service == call.service)
+    return next((suspect.dependency_doubts for suspect in suspects), [])
+
+
 async def _propose(
     run: Run, state: State, call: ToolCall, why: Phrase, symptoms: list[Symptom]
 ) -> None:
@@ -103,6 +113,10 @@ async def _propose(
         state.refusal = refusal.reason
         return
     change, prices = change.redacted(parts.store.redactor), parts.settings.approvals.prices
+    if change.futile and not state.request.command:
+        state.refusal = say(FUTILE, action=describe_action(call), why=change.futile[0])
+        await run.gateway.record_refusal(state.refusal)
+        return
     proposal = await make_proposal(call, change, why, symptoms, run.catalog, parts.ledger, prices)
     try:
         await Guard(parts.store, parts.ledger, parts.policy).check_proposal(

@@ -2,11 +2,12 @@
 
 from agent.events import ReportEvent
 from agent.evidence import MATCH_TOOL, SimilarCase, shown_cases
+from agent.graph.preflight import FUTILE
 from agent.graph.remember import is_same_incident, signatures, thread_case
 from agent.graph.run import Run
 from agent.graph.state import State
 from agent.graph.unfinished import stop_line, unfinished
-from agent.graph.verdict import seen_before, verdict_of
+from agent.graph.verdict import seen_before, verdict_of, what_is_open
 from agent.reasoners.reasoner import Briefing, Conclusion
 from agent.report import Report, cite
 from agent.tools.knowledge import describe_runbook
@@ -23,6 +24,8 @@ async def report(run: Run, state: State) -> None:
     verdict = verdict_of(state, conclusion, briefing)
     if state.stop:
         verdict[2:] = [stop_line(state.stop, conclusion, verdict[:2], briefing)]
+    below_headline = verdict.index(conclusion.headline) + 1
+    verdict[below_headline:below_headline] = what_is_open(conclusion, briefing)
     earlier = await thread_case(run, state) if state.request.follows else None
     unchanged = earlier is not None and is_same_incident(earlier, conclusion.culprit)
     about_question = [item.id for name in state.asked_after for item in briefing.about(name)[:3]]
@@ -33,7 +36,10 @@ async def report(run: Run, state: State) -> None:
         cited = [*cited, *matches]
     by_id = {item.id: item for item in briefing.evidence}
     mitigation = [conclusion.mitigation]
-    if state.refusal and state.refusal not in verdict:
+    if state.refusal and state.refusal.key == FUTILE:
+        # The advice would be to do that very thing.
+        mitigation = [state.refusal]
+    elif state.refusal and state.refusal not in verdict:
         mitigation.append(say("mitigation.no_card", why=state.refusal))
     mitigation += [warning for warning in state.warnings if warning not in verdict]
     if conclusion.status != "healthy":
@@ -45,7 +51,7 @@ async def report(run: Run, state: State) -> None:
         brief=unchanged and not state.stop,
         citations=[cite(by_id[cited_id]) for cited_id in dict.fromkeys(cited)],
         mitigation=mitigation,
-        unchecked=_unchecked(state, briefing),
+        unchecked=_unchecked(state, conclusion, briefing),
         similar=await _similar(run, conclusion, briefing),
         reasoner=_reasoner(run, state),
         unfinished=unfinished(state, briefing) if state.stop else None,
@@ -86,7 +92,7 @@ async def _similar(run: Run, conclusion: Conclusion, briefing: Briefing) -> list
     return shown_cases(similar, run.parts.settings.memory.hits)
 
 
-def _unchecked(state: State, briefing: Briefing) -> list[Phrase]:
+def _unchecked(state: State, conclusion: Conclusion, briefing: Briefing) -> list[Phrase]:
     gaps: list[Phrase] = []
     failed_first = sorted(briefing.evidence, key=lambda item: item.ok)
     for gap in (gap for item in failed_first for gap in item.finding.gaps):
@@ -98,7 +104,10 @@ def _unchecked(state: State, briefing: Briefing) -> list[Phrase]:
         abnormal = any(item.finding.abnormal for name in ruled_out for item in briefing.about(name))
         key = "gap.ruled_out.abnormal" if abnormal else "gap.ruled_out"
         gaps.insert(0, say(key, services=names(ruled_out)))
-    return [*gaps, *state.blind_spots]
+    gaps += state.blind_spots
+    # What a question speaks of matters little once its cause is found.
+    unseen = briefing.ranking.unseen if conclusion.status == "inconclusive" else []
+    return [*(doubt for doubt in unseen if doubt not in gaps), *gaps]
 
 
 def _caveats(conclusion: Conclusion) -> list[Phrase]:

@@ -20,6 +20,7 @@ _STILL_FRESH_SECONDS = 300
 _MOST_FINDINGS = 3
 _MOST_NAMES = 8
 _ALERTS = ToolCall(tool="list_alerts")
+_UNWELL = ToolCall(tool="list_unwell_services")
 
 
 async def sweep(run: Run, state: State) -> None:
@@ -36,11 +37,14 @@ async def look_around(run: Run, state: State, request: Request, *, afresh: bool 
     # A recording holds one incident, so all of it is in scope.
     around = run.catalog.around([] if request.mode == "replay" else state.guidance.scope)
     found = []
-    if len(around) > MOST_SERVICES and run.catalog.shared.alerts:
-        if _ALERTS not in already:
-            found = await run.read(state, [(_ALERTS, SWEEP)])
-            already.append(_ALERTS)
-        around = _alerted_first(around, await run.briefing(state))
+    if len(around) > MOST_SERVICES:
+        shared = run.catalog.shared
+        overviews = [
+            call for call, has in ((_ALERTS, shared.alerts), (_UNWELL, shared.surveys)) if has
+        ]
+        found = await run.read(state, [(call, SWEEP) for call in overviews if call not in already])
+        already += overviews
+        around = _unwell_first(around, await run.briefing(state))
     services = around[:MOST_SERVICES]
     state.blind_spots = [
         *state.request.gaps,
@@ -67,18 +71,24 @@ async def look_around(run: Run, state: State, request: Request, *, afresh: bool 
     await recall_by_signs(run, state, afresh=True)
 
 
-def _alerted_first(services: list[Service], briefing: Briefing) -> list[Service]:
-    """Those that were asked about, then those with alerts, then what these depend on."""
+def _unwell_first(services: list[Service], briefing: Briefing) -> list[Service]:
+    """Those that were asked about, those with alerts or unready instances, and their neighbours."""
+    catalog = briefing.catalog
     alerts = {
         name: [alert for alert in seen.alerts or [] if not alert.muted]
         for name, seen in briefing.observations.items()
     }
-    alerted = [name for name in alerts if alerts[name]]
-    alerted.sort(key=lambda name: not any(alert.is_severe for alert in alerts[name]))
-    callees = [callee for name in alerted for callee in briefing.catalog.callees(name)]
-    first = list(dict.fromkeys([*briefing.guidance.focus, *alerted, *callees]))
-    place = {name: position for position, name in enumerate(first)}
-    return sorted(services, key=lambda service: place.get(service.name, len(first)))
+    severe = [name for name in alerts if any(alert.is_severe for alert in alerts[name])]
+    troubled = [
+        *(briefing.guidance.focus or catalog.guess(briefing.request.question)),
+        *severe,
+        *(name for item in briefing.evidence for name in item.finding.worth_a_look),
+        *(name for name in alerts if alerts[name]),
+    ]
+    callees = [callee for name in troubled for callee in catalog.callees(name)]
+    callers = [caller for name in troubled for caller in catalog.callers(name)]
+    place = {name: n for n, name in enumerate(dict.fromkeys([*troubled, *callees, *callers]))}
+    return sorted(services, key=lambda service: place.get(service.name, len(place)))
 
 
 def _worth_adding(briefing: Briefing, swept: list[Service]) -> list[Service]:

@@ -3,11 +3,15 @@
 from agent.actions.action import describe_action
 from agent.analysis.logs.levels import ERROR_LEVELS
 from agent.evidence import SimilarCase
+from agent.graph.health import what_stands_out
 from agent.graph.lessons import FAILED_BEFORE, same_trouble
-from agent.graph.preflight import DECLINED, TRIED
+from agent.graph.preflight import DECLINED, FUTILE, TRIED
 from agent.graph.state import State
+from agent.question import quoted_alert
 from agent.reasoners.reasoner import Briefing, Conclusion
-from memory.phrases import Moment, Phrase, say
+from agent.reasoners.rules_conclusion import is_worth_naming
+from agent.tools.quotes import one_line
+from memory.phrases import Moment, Phrase, names, say
 
 _MOST_LINES = 3
 _JUST_STARTED_SECONDS = 120
@@ -29,7 +33,26 @@ def verdict_of(state: State, conclusion: Conclusion, briefing: Briefing) -> list
         lines.append(say(key, id=earlier.id, fix=earlier.resolution))
     if conclusion.status == "healthy":
         lines += [*_errors_that_stopped(briefing), *_fresh_starts(briefing)]
+        lines += [*_standing_alerts(briefing), *_parked(briefing)]
     return lines[:_MOST_LINES]
+
+
+def what_is_open(conclusion: Conclusion, briefing: Briefing) -> list[Phrase]:
+    """With no cause to give, what was seen and what was not."""
+    ranking, request = briefing.ranking, briefing.request
+    if conclusion.status == "diagnosed":
+        # Nothing ties a cause to an alert that names no service.
+        alert = None if briefing.guidance.focus else quoted_alert(request)
+        return [say("doubt.other_alert", alert=one_line(alert))] if alert else []
+    if conclusion.status == "healthy":
+        return []
+    leads = [s for s in ranking.suspects[:1] if is_worth_naming(s)]
+    seen = [doubt for lead in leads if lead.cause == "drained" for doubt in lead.evidence_against]
+    seen = [say("doubt.drained", service=briefing.lead or "", why=why) for why in seen]
+    services = [s.service for s in ranking.suspects if s.confidence]
+    checks = [item for name in services for item in briefing.about(name)[:1]]
+    seen += [what_stands_out(item) for item in checks if item.finding.abnormal]
+    return [*seen[:1], *ranking.unexplained[:1], *ranking.unseen[:1]][:2]
 
 
 def _next_move(state: State, conclusion: Conclusion, briefing: Briefing) -> Phrase:
@@ -37,7 +60,7 @@ def _next_move(state: State, conclusion: Conclusion, briefing: Briefing) -> Phra
         key = "verdict.card" if state.request.mode == "chat" else "verdict.proposal"
         action = describe_action(state.proposal.call)
         return say("verdict.card_above" if state.card_is_up else key, action=action)
-    if state.refusal and state.refusal.key.startswith((DECLINED, TRIED, "policy.")):
+    if state.refusal and state.refusal.key.startswith((DECLINED, TRIED, FUTILE, "policy.")):
         return state.refusal
     if conclusion.status == "inconclusive" and state.request.mode == "chat":
         for name in (*(s.service for s in conclusion.suspects[:1]), *state.guidance.focus):
@@ -76,6 +99,19 @@ def _errors_that_stopped(briefing: Briefing) -> list[Phrase]:
         say("verdict.errors_stopped", service=name, at=Moment(at=at))
         for at, name in sorted(ended)[-1:]
     ]
+
+
+def _standing_alerts(briefing: Briefing) -> list[Phrase]:
+    """Warnings that are old, or about something else, do not rule out health, but are said."""
+    alerts = [alert for seen in briefing.observations.values() for alert in seen.alerts or []]
+    alerts += [alert for item in briefing.evidence for alert in item.finding.stray_alerts]
+    firing = dict.fromkeys(alert.name for alert in alerts if not (alert.muted or alert.is_notice))
+    return [say("verdict.standing_alerts", alerts=names(list(firing)[:3]))] if firing else []
+
+
+def _parked(briefing: Briefing) -> list[Phrase]:
+    parked = briefing.ranking.parked
+    return [say("verdict.parked", services=names(parked[:3]))] if parked else []
 
 
 def _fresh_starts(briefing: Briefing) -> list[Phrase]:

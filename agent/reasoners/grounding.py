@@ -108,7 +108,7 @@ class _Record:
         item = self._by_id[cited]
         finding = item.finding
         if item.is_quote:
-            return self.briefing.ranking.status != "healthy"
+            return bool(finding.observation or self.briefing.ranking.suspects)
         is_unjudged = item.call.is_external or item.call.tool in _UNJUDGED
         found_something = any(
             pattern.level not in ("debug", "info") or pattern.trend in ("new", "surging")

@@ -19,6 +19,7 @@ from memory.change_record import describe_change
 from memory.phrases import Moment, Phrase, names, say, shorten
 
 _MOST_KEY_EVIDENCE = 5
+_LEAST_CONFIDENCE_TO_NAME = 0.08
 
 
 def conclude(briefing: Briefing) -> Conclusion:
@@ -30,7 +31,8 @@ def conclude(briefing: Briefing) -> Conclusion:
         )
         for suspect in briefing.ranking.suspects
     ]
-    if not any(suspect.confidence for suspect in suspects):
+    named = [suspect.service for suspect in briefing.ranking.suspects if is_worth_naming(suspect)]
+    if not named:
         return _nothing_found(briefing).model_copy(update={"suspects": suspects})
     lead = briefing.ranking.suspects[0]
     cause = _cause(lead, briefing)
@@ -47,8 +49,10 @@ def conclude(briefing: Briefing) -> Conclusion:
         long_term = say(f"long_term.{lead.cause}", service=lead.service)
         others = lead.victims
     else:
-        listed = names(suspect.service for suspect in suspects[:3])
+        listed = names(named[:3])
         action, mitigation = None, say("mitigation.inconclusive", service=lead.service)
+        if lead.cause == "drained":
+            mitigation = say("mitigation.drained", service=lead.service)
         headline = say("headline.inconclusive", services=listed)
         root_cause = say("root_cause.guess", guess=reasons)
         long_term = say("long_term.unknown")
@@ -58,7 +62,7 @@ def conclude(briefing: Briefing) -> Conclusion:
         status=briefing.ranking.status,
         headline=headline,
         symptom=_symptom(symptoms_in(briefing.observations, involved), briefing),
-        impact=_impact(lead),
+        impact=_impact(lead, briefing.ranking.troubled),
         root_cause=root_cause,
         mitigation=mitigation,
         long_term=long_term,
@@ -66,6 +70,10 @@ def conclude(briefing: Briefing) -> Conclusion:
         key_evidence=_key_evidence(suspects[0], others, briefing),
         action=action,
     )
+
+
+def is_worth_naming(suspect: Suspect) -> bool:
+    return suspect.confidence >= _LEAST_CONFIDENCE_TO_NAME
 
 
 def _cause(lead: Suspect, briefing: Briefing) -> Phrase:
@@ -107,25 +115,30 @@ def _traffic_is_steady(service: str, briefing: Briefing) -> bool:
 
 def _nothing_found(briefing: Briefing) -> Conclusion:
     ruled_out = briefing.guidance.ruled_out
-    checks = [e for e in briefing.evidence if e.ok and e.service and e.service not in ruled_out]
-    status = briefing.ranking.status
+    ranking, status = briefing.ranking, briefing.ranking.status
+    left_out = [*ruled_out, *ranking.parked]
+    checks = [e for e in briefing.evidence if e.ok and e.service and e.service not in left_out]
+    abnormal = [] if status == "healthy" else [e for e in checks if e.finding.abnormal]
+    alerts = [e for e in briefing.evidence if ranking.unexplained and e.finding.stray_alerts]
+    outcome = "unexplained" if abnormal or ranking.unexplained else status
     checked = list(dict.fromkeys(item.service or "" for item in checks))
     if not checked:
         headline = say("headline.blind")
     elif len(checked) > 4:
-        headline = say(f"headline.nothing.{status}.many", count=len(checked))
+        headline = say(f"headline.nothing.{outcome}.many", count=len(checked))
     else:
-        headline = say(f"headline.nothing.{status}", services=names(checked))
+        headline = say(f"headline.nothing.{outcome}", services=names(checked))
+    cited = [*_quotes(briefing), *(item.id for item in (*alerts, *abnormal, *checks))]
     return Conclusion(
         status=status,
         headline=headline,
         symptom=_symptom([], briefing),
         impact=say("impact.none" if status == "healthy" else "impact.unknown"),
         root_cause=say("root_cause.none"),
-        mitigation=say(f"mitigation.nothing.{status}"),
+        mitigation=say(f"mitigation.nothing.{outcome}"),
         long_term=say("long_term.none" if status == "healthy" else "long_term.unknown"),
         suspects=[],
-        key_evidence=[*_quotes(briefing), *(item.id for item in checks)][:_MOST_KEY_EVIDENCE],
+        key_evidence=list(dict.fromkeys(cited))[:_MOST_KEY_EVIDENCE],
     )
 
 
@@ -198,15 +211,28 @@ def _symptom(symptoms: list[Symptom], briefing: Briefing) -> Phrase:
     return say("symptom.measured", parts=parts)
 
 
-def _impact(lead: Suspect) -> Phrase:
-    reach = say("impact.alone", service=lead.service)
-    if lead.victims:
+def _impact(lead: Suspect, troubled: list[str]) -> Phrase:
+    if lead.service not in troubled:
+        # It is a suspect, and is not seen to suffer.
+        reach = say("impact.some", services=_several(troubled)) if troubled else None
+    elif set(troubled) - {lead.service, *lead.victims}:
+        reach = say("impact.some", services=_several(troubled))
+    elif lead.victims:
         reach = say(
             "impact.victims",
             service=lead.service,
             victims=names(lead.victims[:6]),
             count=len(lead.victims),
         )
+    else:
+        reach = say("impact.alone", service=lead.service)
+    if reach is None:
+        return say("impact.none_yet")
     if lead.onset:
         return say("impact.since", reach=reach, onset=Moment(at=lead.onset))
     return say("impact.ongoing", reach=reach)
+
+
+def _several(services: list[str]) -> list[Phrase]:
+    more = [say("services.more", count=len(services) - 6)] if services[6:] else []
+    return [*names(services[:6]), *more]

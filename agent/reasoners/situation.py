@@ -65,6 +65,9 @@ def situation(briefing: Briefing, wording: Wording, room: int, step: Step | None
     sheet.put("setback", worded(briefing.setback))
     sheet.put("ranking_by_code", _describe_ranking(briefing, 3 if room < 4000 else 8))
     sheet.put("ranking_weighed", [worded(note, 2 * line) for note in briefing.ranking.notes[:2]])
+    if not briefing.ranking.suspects:
+        doubts = [*briefing.ranking.unexplained[:2], *briefing.ranking.unseen[:2]]
+        sheet.put("not_healthy_because", [worded(doubt, 2 * line) for doubt in doubts])
     nearest = _nearest_first(briefing)
     first, rest = _most_telling_first(briefing, nearest)
     sheet.extend("evidence", evidence(first[:3]))

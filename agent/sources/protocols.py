@@ -100,6 +100,11 @@ class Workload(Protocol):
         """By default to the newest revision that really differs from the current one."""
 
 
+class Survey(Protocol):
+    async def unwell(self) -> list[Subject]:
+        """Of all that the source runs, in a few requests: those that lack a ready instance."""
+
+
 @dataclass(frozen=True)
 class CommandOutput:
     # The host or pod that it ran on.

@@ -14,6 +14,7 @@ from agent.sources.protocols import (
     Runtime,
     Shell,
     Subject,
+    Survey,
     Workload,
 )
 from config.services import LogSettings, MetricSettings
@@ -116,6 +117,9 @@ class Source:
         return None
 
     def alerts(self) -> Alerts | None:
+        return None
+
+    def survey(self) -> Survey | None:
         return None
 
     def queries(self) -> MetricQueries | None:

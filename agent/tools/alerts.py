@@ -21,6 +21,7 @@ from memory.phrases import Moment, Phrase, Refusal, names, say, verbatim
 
 _MOST_LISTED = 8
 _MOST_KEPT_A_SERVICE = 10
+_MOST_STRAYS = 50
 _SEVERITIES = ("critical", "page", "error", "warning")
 
 
@@ -37,10 +38,13 @@ async def list_alerts(catalog: Catalog, service: Service | None = None) -> Findi
     firing = [each for each in everything if _is_wanted(each, catalog, service)]
     groups: defaultdict[tuple[str, str | None, bool], list[_Firing]] = defaultdict(list)
     concerns: defaultdict[str, list[Alert]] = defaultdict(list)
+    strays: dict[tuple[str, str | None], Alert] = {}
     for each in sorted(firing, key=_urgency):
         groups[each.alert.name, each.service, each.alert.muted].append(each)
         if each.service:
             concerns[each.service].append(each.alert)
+        else:
+            strays.setdefault((each.alert.name, each.alert.labels.get("namespace")), each.alert)
     facts = [_describe(group) for group in list(groups.values())[:_MOST_LISTED]]
     if len(groups) > _MOST_LISTED:
         facts.append(say("gap.more", count=len(groups) - _MOST_LISTED))
@@ -53,6 +57,7 @@ async def list_alerts(catalog: Catalog, service: Service | None = None) -> Findi
             name: Observation(alerts=alerts[:_MOST_KEPT_A_SERVICE])
             for name, alerts in concerns.items()
         },
+        stray_alerts=list(strays.values())[:_MOST_STRAYS],
         source=", ".join(catalog.shared.alerts),
     )
 
@@ -125,6 +130,10 @@ def _urgency(firing: _Firing) -> tuple[bool, int, float]:
     severity = firing.alert.severity.casefold()
     place = _SEVERITIES.index(severity) if severity in _SEVERITIES else len(_SEVERITIES)
     return firing.alert.muted, place, -firing.alert.since
+
+
+def describe_alert(alert: Alert, service: str | None) -> Phrase:
+    return _describe([_Firing("", alert, service)])
 
 
 def _describe(group: list[_Firing]) -> Phrase:

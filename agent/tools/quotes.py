@@ -18,8 +18,7 @@ _MOST_ERRORS = 3
 def read_quote(quote: Quote) -> Finding | None:
     """None for talk that holds no error."""
     if quote.source == "alert":
-        lines = " · ".join(line for line in quote.text.splitlines() if line.strip())
-        return Finding(facts=[say("verbatim", text=shorten(lines, 300))])
+        return Finding(facts=[say("verbatim", text=one_line(quote.text))])
     tally = Tally(window=None)
     lines_of_text = quote.text.replace("```", "\n").splitlines()
     for entry in read_entries(lines_of_text, LineParser(UTC, written=0)):
@@ -34,6 +33,10 @@ def read_quote(quote: Quote) -> Finding | None:
         facts=[describe_pattern(pattern) for pattern in errors[:_MOST_ERRORS]],
         observation=Observation(logs=digest.model_copy(update={"patterns": errors})),
     )
+
+
+def one_line(alert: str) -> str:
+    return shorten(" · ".join(line for line in alert.splitlines() if line.strip()), 300)
 
 
 def quoted_errors(evidence: list[Evidence]) -> list[LogPattern]:

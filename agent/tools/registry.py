@@ -17,7 +17,12 @@ from agent.tools.promql import list_metrics, query_promql
 from agent.tools.recorded_changes import list_changes
 from agent.tools.telemetry import check_service_status, fetch_logs, query_metrics
 from agent.tools.tool import FunctionTool, Tool
-from agent.tools.workloads import fetch_events, fetch_instance_logs, rollout_history
+from agent.tools.workloads import (
+    fetch_events,
+    fetch_instance_logs,
+    list_unwell_services,
+    rollout_history,
+)
 
 Condition = Callable[[Catalog], object]
 
@@ -39,6 +44,8 @@ _BUILT_IN: dict[Tool[Any], Condition] = {
     FunctionTool(fetch_instance_logs): _a_service_has("workload"),
     FunctionTool(query_access_logs): _a_service_has("access_logs"),
     FunctionTool(list_alerts): lambda catalog: catalog.shared.alerts,
+    # The sweep runs it, where there are too many services to read them all.
+    FunctionTool(list_unwell_services): lambda catalog: False,
     FunctionTool(list_metrics): lambda catalog: catalog.shared.queries,
     FunctionTool(query_promql): lambda catalog: catalog.shared.queries,
     FunctionTool(find_tools): lambda catalog: any("." in t.name for t in catalog.shared.tools),

@@ -1,7 +1,9 @@
 """Tools that read what a runtime such as Kubernetes records of a service."""
 
+import asyncio
+
 from agent.analysis.digests import Observation, Rollout
-from agent.catalog import Service
+from agent.catalog import Catalog, Service
 from agent.evidence import Finding
 from agent.sources.protocols import Workload
 from agent.tools.telemetry import current_errors, describe_pattern
@@ -20,6 +22,25 @@ async def rollout_history(service: Service) -> Finding:
     facts = [describe_rollout(rollout) for rollout in rollouts[:_MOST_REVISIONS]]
     return Finding(
         facts=facts or [say("rollout.none")], observation=Observation(rollouts=rollouts[:10])
+    )
+
+
+async def list_unwell_services(catalog: Catalog) -> Finding:
+    """Which services lack a ready instance, of all that there are."""
+    answers = await asyncio.gather(*(each.unwell() for each in catalog.shared.surveys.values()))
+    short = {(each.namespace, each.kind, each.runs_as) for answer in answers for each in answer}
+    unwell = [
+        service.name
+        for service in catalog.services.values()
+        if (at := service.subject) and (at.namespace, at.kind, service.runs_as) in short
+    ]
+    shown = names(unwell[:_MOST_EVENTS])
+    fact = say("survey.unwell", count=len(unwell), services=shown) if unwell else say("survey.well")
+    return Finding(
+        facts=[fact],
+        abnormal=bool(unwell),
+        worth_a_look=unwell,
+        source=", ".join(catalog.shared.surveys),
     )
 
 

@@ -1,6 +1,6 @@
 """Works out a restart, a new size or a rollback, and all that its card says. It changes nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pydantic import JsonValue
 
@@ -8,6 +8,7 @@ from agent.change import Change, Operation, Verb
 from agent.request import ToolCall
 from agent.sources.http import HttpError
 from agent.sources.kubernetes.cluster import Cluster, pod_named
+from agent.sources.kubernetes.config_edits import settings_left_behind
 from agent.sources.kubernetes.controls import dry_run
 from agent.sources.kubernetes.differences import differences, digest_of
 from agent.sources.kubernetes.objects import Json, dig, images_of, is_ready, name_of, references
@@ -16,6 +17,7 @@ from agent.sources.kubernetes.revisions import Revision, read_revisions
 from agent.sources.kubernetes.rolling import (
     describe_rollout,
     describe_traffic,
+    rollout_obstacles,
     rollout_warnings,
     strategy_of,
 )
@@ -48,7 +50,8 @@ class Planner:
         if is_rolling(self._seen):
             images = names(images_of(workload.template))
             warnings.append(say("kubernetes.warn.mid_rollout", images=images))
-        return await self._change(self._operation("roll"), effect, warnings)
+        futile = list(rollout_obstacles(self._around))
+        return await self._change(self._operation("roll"), effect, warnings, futile)
 
     async def evict(self, instance: str) -> Change:
         seen = self._seen
@@ -87,6 +90,7 @@ class Planner:
                 say(key, cpu=amount("cpu", abs(cpu)), memory=amount("memory", abs(memory)))
             )
         warnings = [*around.autoscaling(replicas), *around.owners()]
+        futile: list[Phrase] = []
         if added < 0:
             effect += around.budget_states()
             warnings[:0] = self._shrinking(replicas)
@@ -95,8 +99,9 @@ class Planner:
             is_enough = room.pods >= replicas - len(self._seen.pods)
             key = "kubernetes.plan.quota" if is_enough else "kubernetes.warn.quota"
             said = say(key, quota=room.quota, resource=room.resource, count=room.pods)
-            (effect if is_enough else warnings).append(said)
-        change = await self._change(self._operation("scale", replicas=replicas), effect, warnings)
+            (effect if is_enough else futile).append(said)
+        operation = self._operation("scale", replicas=replicas)
+        change = await self._change(operation, effect, warnings, futile)
         # Kubernetes removes unready pods first.
         running_after = replicas - max(0, len(self._failed) + min(0, added))
         update = {
@@ -138,7 +143,13 @@ class Planner:
         operation = self._operation(
             "roll_back", revision=goal.number, template=digest_of(goal.template)
         )
-        change = await self._change(operation, effect, warnings)
+        futile = list(rollout_obstacles(self._around))
+        # Restarts since then have made revisions that differ in nothing.
+        newer = [each.at for each in revisions if each.number > goal.number]
+        rolled_out_at = min(newer, default=self._seen.now)
+        if left := await settings_left_behind(self._cluster, workload, goal, rolled_out_at):
+            futile.append(left)
+        change = await self._change(operation, effect, warnings, futile)
         if current := next((each for each in revisions if digest_of(each.template) == now), None):
             arguments = {"service": self._service, "revision": current.number}
             return change.model_copy(
@@ -191,7 +202,11 @@ class Planner:
         return Operation(verb=verb, instance=str(workload.target), details=details)
 
     async def _change(
-        self, operation: Operation, effect: list[Phrase], warnings: list[Phrase]
+        self,
+        operation: Operation,
+        effect: list[Phrase],
+        warnings: list[Phrase],
+        futile: Sequence[Phrase] = (),
     ) -> Change:
         workload, ready = self._workload, len(self._seen.ready)
         await self._rehearse(operation)
@@ -205,7 +220,8 @@ class Planner:
             operations=[operation],
             fingerprint=[workload.uid, f"generation {workload.generation}"],
             effect=[*effect, now, say("kubernetes.plan.dry_run")],
-            warnings=[*warnings, *self._around.blind_spots()],
+            warnings=[*futile, *warnings, *self._around.blind_spots()],
+            futile=list(futile),
             replicas_before=workload.desired,
             running_after=workload.desired,
             was_down=bool(workload.desired) and (not ready or bool(self._failed)),

@@ -20,7 +20,7 @@ from agent.sources.kubernetes.objects import (
     selects,
 )
 from agent.sources.kubernetes.snapshot import Snapshot
-from memory.phrases import Phrase, names, say
+from memory.phrases import Phrase, Refusal, names, say
 
 _RESOURCES = ("resourcequotas", "poddisruptionbudgets", "horizontalpodautoscalers")
 
@@ -76,6 +76,7 @@ class Preflight:
             yield say("kubernetes.plan.budget", budget=name_of(budget), count=allowed)
 
     def autoscaling(self, replicas: int) -> Iterator[Phrase]:
+        """Refuses a size that an autoscaler would undo at once."""
         for each in self.autoscalers:
             name, spec = name_of(each), each["spec"]
             least, most = spec.get("minReplicas", 1), spec["maxReplicas"]
@@ -84,7 +85,10 @@ class Preflight:
             elif least <= replicas <= most:
                 yield say("kubernetes.warn.autoscaler", name=name, least=least, most=most)
             else:
-                yield say("kubernetes.warn.autoscaler_bounds", name=name, least=least, most=most)
+                key = "above" if replicas > most else "below"
+                raise Refusal(
+                    say(f"kubernetes.refusal.autoscaler.{key}", name=name, least=least, most=most)
+                )
 
     def owners(self) -> Iterator[Phrase]:
         body = self.seen.workload.body

@@ -35,11 +35,20 @@ def describe_rollout(workload: Located) -> Iterator[Phrase]:
         yield say("kubernetes.plan.surging")
 
 
+def rollout_obstacles(around: Preflight) -> Iterator[Phrase]:
+    """Why no pod would be replaced."""
+    workload = around.seen.workload
+    surge, missing = pace(workload)
+    if strategy_of(workload).get("type") == "OnDelete":
+        yield say("kubernetes.warn.on_delete")
+    elif surge and not missing and (room := around.room()) and not room.pods:
+        yield say("kubernetes.warn.no_surge", quota=room.quota, resource=room.resource)
+
+
 def rollout_warnings(around: Preflight) -> Iterator[Phrase]:
     seen, workload = around.seen, around.seen.workload
-    strategy, (surge, missing) = strategy_of(workload), pace(workload)
+    strategy, (_, missing) = strategy_of(workload), pace(workload)
     if strategy.get("type") == "OnDelete":
-        yield say("kubernetes.warn.on_delete")
         return
     if seen.ready and missing >= workload.desired:
         yield say("kubernetes.warn.all_at_once", count=workload.desired)
@@ -48,8 +57,6 @@ def rollout_warnings(around: Preflight) -> Iterator[Phrase]:
     broken = [name_of(pod) for pod in seen.pods if not is_ready(pod)]
     if broken and workload.spec.get("podManagementPolicy") == "OrderedReady":
         yield say("kubernetes.warn.ordered", pods=names(broken[:3]))
-    if surge and not missing and (room := around.room()) and not room.pods:
-        yield say("kubernetes.warn.no_surge", quota=room.quota, resource=room.resource)
     main = own_containers(workload.template)[0]
     containers = {each["name"]: each for each in workload.template["spec"]["containers"]}
     if seen.services and workload.desired and "readinessProbe" not in containers[main]:

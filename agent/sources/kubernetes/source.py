@@ -10,9 +10,10 @@ from agent.sources.kubernetes.controls import WorkloadControls
 from agent.sources.kubernetes.discovery import Discoverer
 from agent.sources.kubernetes.logs import PodLogs
 from agent.sources.kubernetes.shell import PodShell
+from agent.sources.kubernetes.survey import WorkloadSurvey
 from agent.sources.kubernetes.targets import Target, parse
 from agent.sources.kubernetes.workload import KubernetesWorkload
-from agent.sources.protocols import Controls, Logs, SourceError, Subject
+from agent.sources.protocols import Controls, Logs, SourceError, Subject, Survey
 from agent.sources.source import Check, Discovery, Found, Hosting, Signal, Source, Surroundings
 from config.services import LogSettings
 from config.sources.kubernetes import KubernetesSource
@@ -57,6 +58,9 @@ class Kubernetes(Source):
         if unknown := match.keys() - {"workload", "container"}:
             reader = _Misconfigured(f"logs.match takes workload and container, not {min(unknown)}")
         return Signal(reader, self._logs_label(name), settings.link)
+
+    def survey(self) -> Survey:
+        return WorkloadSurvey(self._cluster)
 
     def controls(self, name: str) -> Controls | None:
         return WorkloadControls(self._cluster, name) if name else None

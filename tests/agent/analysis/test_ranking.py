@@ -58,7 +58,7 @@ def test_the_cause_is_told_from_its_victim_with_all_its_evidence():
     result = ranking(
         edge=[metrics(**FAILING), logs("upstream timed out: http://billing/pay")],
         billing=[metrics(**FAILING, pool_in_use=(1, 10)), logs(POOL_ERROR)],
-        ledger_db=[metrics(latency_ms=(2, 30))],
+        ledger_db=[metrics()],
     )
     first = result.suspects[0]
     assert (result.status, first.service, first.cause) == ("diagnosed", "billing", "exhaustion")
@@ -91,7 +91,8 @@ def test_the_cause_is_told_from_its_victim_with_all_its_evidence():
 )
 def test_causes(billing, cause):
     edge = [metrics(error_rate=(0, 0.1))]
-    assert verdict(edge=edge, billing=billing) == ("diagnosed", "billing", cause)
+    seen = {"edge": edge, "billing": billing, "ledger_db": [metrics()]}
+    assert verdict(**seen) == ("diagnosed", "billing", cause)
 
 
 def test_overload_is_sized_by_its_callers_traffic_when_its_own_is_unknown():

@@ -1,0 +1,88 @@
+"""Whether a service's trouble is its own, so that a restart can help.
+
+A pool runs empty through a leak, and also when what it connects to is slow, locked or out of reach.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from agent.analysis import causes, dependencies
+from agent.analysis.call_graph import CallGraph
+from agent.analysis.case import Cases
+from agent.analysis.digests import LogDigest, Observation
+from agent.analysis.findings import TROUBLE, Findings
+from memory.phrases import Phrase, names, say, shorten
+
+# A quieter log, such as one of checkpoints alone, does not show that work gets done.
+_LIVELY_LINES_A_MINUTE = 3
+_RECURRING = 5
+_EMPTY_OR_LOCKED = re.compile(
+    r"\b(total|active|in.?use|open)\W{1,2}0\b|lock wait|deadlock|\block(ed| timeout)|锁",
+    re.IGNORECASE,
+)
+
+
+def doubts_about_dependencies(
+    service: str, cases: Cases, graph: CallGraph, observations: Mapping[str, Observation]
+) -> list[Phrase]:
+    """Why what it depends on cannot be called well. An empty pool needs them seen to be so."""
+    findings = cases[service].findings
+    # A stray line makes nothing a dependency.
+    callees = [
+        callee
+        for callee in sorted(graph.callees[service])
+        if not cases[callee].is_outsider or service in cases[callee].blamed_by
+    ]
+    doubts = [
+        say("dependency.unwell", service=callee)
+        for callee in callees
+        if cases[callee].findings.down or cases[service].explained_by.get(callee, 0) > 0.5
+    ]
+    if doubts or not (causes.logged(findings, causes.EXHAUSTED) or causes.ran_out(findings)):
+        return doubts
+    said = " ".join([*(c.text for c in findings.complaints), *(s.metric for s in findings.shifts)])
+    technology = dependencies.technology_in(said)
+    if technology and not dependencies.runs(service, technology):
+        callees = [callee for callee in callees if dependencies.runs(callee, technology)]
+        if not callees:
+            doubts.append(say("dependency.unknown", service=service))
+    for callee in callees:
+        doubts += _doubts_about(callee, cases[callee].findings, observations.get(callee))
+    return [*doubts, *_failed_calls(findings)]
+
+
+def _doubts_about(callee: str, findings: Findings, seen: Observation | None) -> Iterator[Phrase]:
+    logs = seen.logs if seen else None
+    # A lock wait or a slow query is often logged as mere information.
+    new = [
+        pattern
+        for pattern in (logs.patterns if logs else [])
+        if pattern.trend in ("new", "surging") and pattern.count >= _RECURRING
+    ]
+    if new:
+        yield say("dependency.new_lines", service=callee, line=shorten(new[0].template, 140))
+    elif findings.suffering >= TROUBLE or findings.doubt or findings.is_nearly_full:
+        yield say("dependency.unwell", service=callee)
+    elif not (findings.checked and (_is_measured_at_work(findings) or _is_lively(logs))):
+        yield say("dependency.unseen", services=names([callee]))
+
+
+def _is_measured_at_work(findings: Findings) -> bool:
+    """A locked database reports no errors: it takes longer, and gets less done."""
+    return findings.measures("latency") or (findings.measures("traffic") and not findings.traffic)
+
+
+def _is_lively(logs: LogDigest | None) -> bool:
+    if not (logs and logs.first and logs.last):
+        return False
+    return logs.entries >= _LIVELY_LINES_A_MINUTE * max(1.0, (logs.last - logs.first) / 60)
+
+
+def _failed_calls(findings: Findings) -> Iterator[Phrase]:
+    """A leak keeps a pool full of connections, and fails no attempt to make one."""
+    for complaint in findings.complaints:
+        is_of_the_pool = causes.EXHAUSTED.search(complaint.text) or complaint.is_outcome
+        is_cut_off = not is_of_the_pool and dependencies.CANNOT_CONNECT.search(complaint.text)
+        if complaint.weight >= TROUBLE and (is_cut_off or _EMPTY_OR_LOCKED.search(complaint.text)):
+            yield say("dependency.cut_off", line=shorten(complaint.pattern.template, 140))
+            return

@@ -1,0 +1,130 @@
+"""What stands between a ranking that found nothing and the word "healthy" (invariant 7)."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from agent.analysis.digests import Alert, Observation
+from agent.analysis.suspects import Ranking
+from agent.catalog import Catalog, fold, whole_word
+from agent.evidence import Evidence
+from agent.graph.state import State
+from agent.question import quoted_alert, unheard
+from agent.tools.alerts import describe_alert
+from agent.tools.quotes import one_line
+from agent.tools.telemetry import describe_problem
+from memory.phrases import Phrase, names, say
+
+_SWEPT_TOOLS = (
+    "check_service_status",
+    "fetch_logs",
+    "list_alerts",
+    "query_metrics",
+    "rollout_history",
+)
+_UNSEEN_SERVICES = ("gap.too_many", "gap.discovery", "gap.thread")
+
+
+@dataclass(frozen=True)
+class Doubts:
+    evidence: list[Evidence]
+    observations: Mapping[str, Observation]
+    ranking: Ranking
+    state: State
+    catalog: Catalog
+    asked_about: list[str]
+    now: float
+
+    def unexplained(self) -> Iterator[Phrase]:
+        """Signs of trouble that the ranking does not weigh."""
+        if alert := quoted_alert(self.state.request):
+            yield say("doubt.alert", alert=one_line(alert))
+        for alert_name, described in self._alerts():
+            if not (alert and alert_name in alert):
+                yield say("doubt.firing", alert=described)
+        for item in self.evidence:
+            if item.is_quote and item.finding.observation:
+                yield say("doubt.seen", subject=item.subject, fact=item.finding.facts[0])
+            elif is_of_the_sweep(item) and item.finding.abnormal and self._is_ruled_out(item):
+                yield say("gap.ruled_out.abnormal", services=names([item.service or ""]))
+        yield from self._evictions()
+
+    def unseen(self) -> Iterator[Phrase]:
+        """What could not be checked is never fine."""
+        request, catalog = self.state.request, self.catalog
+        strangers = catalog.strangers_in(request.question)
+        yield from (say("doubt.unheard", words=stranger) for stranger in strangers)
+        if request.mode != "replay" and not strangers:
+            yield from unheard(request.text, self.asked_about, self.observations, catalog)
+        yield from (spot for spot in self.state.blind_spots if spot.key in _UNSEEN_SERVICES)
+        for item in filter(is_of_the_sweep, self.evidence):
+            if item.service not in self.ranking.parked and _has_failed(item):
+                yield from item.finding.gaps[-1:] or [say("doubt.failed", subject=item.subject)]
+        for name in self.asked_about:
+            seen = self.observations.get(name)
+            # That its processes run does not show that it serves.
+            if seen is None or not (seen.logs or seen.metrics):
+                yield say("doubt.unread", service=name)
+
+    def _is_ruled_out(self, item: Evidence) -> bool:
+        return item.service in self.state.guidance.ruled_out
+
+    def _alerts(self) -> Iterator[tuple[str, Phrase]]:
+        """Those that were asked about come first, and count whatever their severity."""
+        firing: list[tuple[Alert, str | None]] = [
+            (alert, name)
+            for name, seen in self.observations.items()
+            if name not in self.state.guidance.ruled_out
+            for alert in seen.alerts or []
+        ]
+        firing += [(alert, None) for item in self.evidence for alert in item.finding.stray_alerts]
+        question = fold(self.state.request.question)
+        named = [each for each in firing if whole_word(fold(each[0].name)).search(question)]
+        news = [
+            (alert, name)
+            for alert, name in firing
+            if alert.is_news(self.now) and (name or alert.is_severe or self._is_near(alert))
+        ]
+        for alert, name in (*named, *(each for each in news if each not in named)):
+            yield alert.name, describe_alert(alert, name)
+
+    def _is_near(self, alert: Alert) -> bool:
+        """A warning from a namespace that the question does not reach says nothing to it."""
+        namespace = alert.labels.get("namespace")
+        if not (namespace and self.asked_about) or "node" in alert.labels:
+            return True
+        read = {item.service for item in self.evidence} & self.catalog.services.keys()
+        subjects = [self.catalog.services[name].subject for name in read if name]
+        return any(not each or each.namespace in (None, namespace) for each in subjects)
+
+    def _evictions(self) -> Iterator[Phrase]:
+        """One pod that has been replaced is routine."""
+        evicted = [
+            (name, problem)
+            for name, seen in self.observations.items()
+            if seen.status
+            for problem in seen.status.problems
+            if problem not in seen.status.faults
+        ]
+        count = sum(len(problem.instances) or 1 for _, problem in evicted)
+        if count > 1:
+            name, problem = evicted[0]
+            yield say("doubt.evictions", count=count, service=name, what=problem.detail)
+
+
+def what_stands_out(item: Evidence) -> Phrase:
+    """Of an abnormal check."""
+    seen = item.finding.observation
+    problems = seen.status.problems if seen and seen.status else []
+    fact = describe_problem(problems[0]) if problems else item.finding.facts[0]
+    return say("doubt.seen", subject=item.subject, fact=fact)
+
+
+def is_of_the_sweep(item: Evidence) -> bool:
+    # A plan's retry of a swept check takes its place among the evidence.
+    return item.is_swept or (item.call.tool in _SWEPT_TOOLS and set(item.call.args) <= {"service"})
+
+
+def _has_failed(item: Evidence) -> bool:
+    if item.call.tool == "list_alerts":
+        return bool(item.finding.gaps)
+    return bool(item.service) and (not item.ok or item.finding.stale)

@@ -1,0 +1,75 @@
+"""The words of vocabulary.yaml, and text split into such words."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib.resources import files
+from typing import Annotated
+
+import yaml
+from pydantic import BeforeValidator
+
+from agent.analysis.digests import SignalKind
+from memory.keys import Record
+
+Words = Annotated[frozenset[str], BeforeValidator(str.split)]
+
+_TOKEN = re.compile(r"[a-z0-9]+|[^\W\d_a-z]+")
+_ENDINGS = (("s", ""), ("es", ""), ("ed", ""), ("ed", "e"), ("ing", ""), ("ing", "e"), ("ly", ""))
+_LONGEST_CHINESE_WORD = 4
+
+
+class Topic(Record):
+    words: Words
+    kinds: list[SignalKind] = []
+    # A pattern for a word of a metric's name.
+    named: str | None = None
+    status: bool = False
+
+
+class Vocabulary(Record):
+    topics: dict[str, Topic]
+    failures: Words
+    asking: Words
+    wondering: Words
+    asking_why: Words
+    ordinary: Words
+    recoveries: Words
+    good_news: Words
+    bad_news: Words
+
+    def topic_of(self, word: str) -> str | None:
+        return next((name for name, topic in self.topics.items() if word in topic.words), None)
+
+    def is_ordinary(self, word: str) -> bool:
+        stems = [word[: -len(end)] + rest for end, rest in _ENDINGS if word.endswith(end)]
+        # As in "running" and "shipped".
+        stems += [stem[:-1] for stem in stems if stem[-1:] == stem[-2:-1]]
+        return not self.ordinary.isdisjoint([word, *stems])
+
+    def knows(self, word: str) -> bool:
+        return self.is_ordinary(word) or word in self.failures or bool(self.topic_of(word))
+
+    def split(self, text: str, also: Iterable[str] = ()) -> list[str]:
+        """Chinese is cut at the longest words known here or in `also`, else at each character."""
+        lists = [each for _, each in self if isinstance(each, frozenset)]
+        known = frozenset(also).union(*lists, *(topic.words for topic in self.topics.values()))
+        tokens = _TOKEN.findall(text.casefold())
+        return [
+            word for each in tokens for word in ([each] if each.isascii() else _cut(each, known))
+        ]
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    text = (files("agent") / "vocabulary.yaml").read_text("utf-8")
+    return Vocabulary.model_validate(yaml.safe_load(text))
+
+
+def _cut(run: str, known: frozenset[str]) -> Iterator[str]:
+    start = 0
+    while start < len(run):
+        candidates = (run[start : start + size] for size in range(_LONGEST_CHINESE_WORD, 1, -1))
+        word = next((each for each in candidates if each in known), run[start])
+        yield word
+        start += len(word)
