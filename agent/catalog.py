@@ -165,7 +165,7 @@ class Catalog:
         as "payment" could payment-api or eu-payments, and "the database" orders-db."""
         if named := self.mentioned_in(text) or self.namesakes_in(text):
             return named
-        folded = fold(text)
+        folded = fold(vocabulary().in_english(text))
         stemmed = [
             service.name
             for spelling, service in self._spellings.items()

@@ -32,7 +32,8 @@ def unheard(
     measured = {word for metric in metrics for word in words_of(metric).split()}
     called = _words_for(read, catalog)
     for clause in _CLAUSE_END.split(_NO_WORDS.sub(" ", text[:_MOST_READ_CHARACTERS])):
-        said = words.split(_without_names(clause, read), called)
+        plain = words.in_english(_without_names(clause, read))
+        said = [words.respelt(word, called) for word in words.split(plain, called)]
         strange = [
             word
             for word in said

@@ -15,8 +15,13 @@ from memory.keys import Record
 Words = Annotated[frozenset[str], BeforeValidator(str.split)]
 
 _TOKEN = re.compile(r"[a-z0-9]+|[^\W\d_a-z]+")
-_ENDINGS = (("s", ""), ("es", ""), ("ed", ""), ("ed", "e"), ("ing", ""), ("ing", "e"), ("ly", ""))
+_ENDINGS = (
+    *((ending, "") for ending in ("s", "es", "ed", "ing", "ly", "nt")),
+    *((ending, "e") for ending in ("ed", "ing")),
+)
 _LONGEST_CHINESE_WORD = 4
+_SHORTEST_MISSPELT = 5
+_OFTEN_ASKED = ("healthy", "health", "status", "normal", "everything", "anything", "service")
 
 
 class Topic(Record):
@@ -34,6 +39,7 @@ class Vocabulary(Record):
     wondering: Words
     asking_why: Words
     ordinary: Words
+    glossary: dict[str, str]
     recoveries: Words
     good_news: Words
     bad_news: Words
@@ -48,7 +54,24 @@ class Vocabulary(Record):
         return not self.ordinary.isdisjoint([word, *stems])
 
     def knows(self, word: str) -> bool:
-        return self.is_ordinary(word) or word in self.failures or bool(self.topic_of(word))
+        lists = (self.failures, self.asking, self.wondering, self.asking_why)
+        return (
+            self.is_ordinary(word)
+            or any(word in each for each in lists)
+            or bool(self.topic_of(word))
+        )
+
+    def in_english(self, text: str) -> str:
+        """With the glossary's words translated, so that "支付服务" can find a payment service."""
+        return re.sub("|".join(self.glossary), lambda word: f" {self.glossary[word[0]]} ", text)
+
+    def respelt(self, word: str, also: Iterable[str]) -> str:
+        """For an unknown word, the reading or name that is one slip of the finger away."""
+        if len(word) < _SHORTEST_MISSPELT or self.knows(word):
+            return word
+        meant = [*also, *self.failures, *_OFTEN_ASKED]
+        meant += [each for topic in self.topics.values() for each in topic.words]
+        return next((each for each in sorted(meant) if word in _slips(each)), word)
 
     def split(self, text: str, also: Iterable[str] = ()) -> list[str]:
         """Chinese is cut at the longest words known here or in `also`, else at each character."""
@@ -64,6 +87,14 @@ class Vocabulary(Record):
 def vocabulary() -> Vocabulary:
     text = (files("agent") / "vocabulary.yaml").read_text("utf-8")
     return Vocabulary.model_validate(yaml.safe_load(text))
+
+
+def _slips(word: str) -> Iterator[str]:
+    """A letter left out, doubled, or swapped with the next. Another letter makes another word."""
+    for at in range(1, len(word)):
+        yield word[:at] + word[at + 1 :]
+        yield word[:at] + word[at] + word[at:]
+        yield word[:at] + word[at + 1 : at + 2] + word[at] + word[at + 2 :]
 
 
 def _cut(run: str, known: frozenset[str]) -> Iterator[str]:

@@ -27,12 +27,7 @@ def doubts_about_dependencies(
 ) -> list[Phrase]:
     """Why what it depends on cannot be called well. An empty pool needs them seen to be so."""
     findings = cases[service].findings
-    # A stray line makes nothing a dependency.
-    callees = [
-        callee
-        for callee in sorted(graph.callees[service])
-        if not cases[callee].is_outsider or service in cases[callee].blamed_by
-    ]
+    callees = sorted(graph.callees[service])
     doubts = [
         say("dependency.unwell", service=callee)
         for callee in callees
@@ -40,6 +35,8 @@ def doubts_about_dependencies(
     ]
     if doubts or not (causes.logged(findings, causes.EXHAUSTED) or causes.ran_out(findings)):
         return doubts
+    # A host that a stray line names is no dependency.
+    callees = [callee for callee in callees if not cases[callee].is_outsider]
     said = " ".join([*(c.text for c in findings.complaints), *(s.metric for s in findings.shifts)])
     technology = dependencies.technology_in(said)
     if technology and not dependencies.runs(service, technology):
@@ -60,7 +57,7 @@ def _doubts_about(callee: str, findings: Findings, seen: Observation | None) -> 
         if pattern.trend in ("new", "surging") and pattern.count >= _RECURRING
     ]
     if new:
-        yield say("dependency.new_lines", service=callee, line=shorten(new[0].template, 140))
+        yield say("dependency.new_lines", service=callee, line=shorten(new[0].example, 160))
     elif findings.suffering >= TROUBLE or findings.doubt or findings.is_nearly_full:
         yield say("dependency.unwell", service=callee)
     elif not (findings.checked and (_is_measured_at_work(findings) or _is_lively(logs))):
@@ -84,5 +81,5 @@ def _failed_calls(findings: Findings) -> Iterator[Phrase]:
         is_of_the_pool = causes.EXHAUSTED.search(complaint.text) or complaint.is_outcome
         is_cut_off = not is_of_the_pool and dependencies.CANNOT_CONNECT.search(complaint.text)
         if complaint.weight >= TROUBLE and (is_cut_off or _EMPTY_OR_LOCKED.search(complaint.text)):
-            yield say("dependency.cut_off", line=shorten(complaint.pattern.template, 140))
+            yield say("dependency.cut_off", line=shorten(complaint.pattern.example, 160))
             return

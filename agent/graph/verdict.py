@@ -32,8 +32,7 @@ def verdict_of(state: State, conclusion: Conclusion, briefing: Briefing) -> list
         key = "verdict.seen_before.fix" if earlier.resolution else "verdict.seen_before"
         lines.append(say(key, id=earlier.id, fix=earlier.resolution))
     if conclusion.status == "healthy":
-        lines += [*_errors_that_stopped(briefing), *_fresh_starts(briefing)]
-        lines += [*_standing_alerts(briefing), *_parked(briefing)]
+        lines += [*_errors_that_stopped(briefing), *_fresh_starts(briefing), *_parked(briefing)]
     return lines[:_MOST_LINES]
 
 
@@ -66,7 +65,8 @@ def _next_move(state: State, conclusion: Conclusion, briefing: Briefing) -> Phra
         for name in (*(s.service for s in conclusion.suspects[:1]), *state.guidance.focus):
             if (service := briefing.catalog.find(name)) and service.owners:
                 return say("verdict.owner", owners=list(service.owners), service=service.name)
-    return say(f"verdict.no_action.{conclusion.status}")
+    standing = _standing_alerts(briefing) if conclusion.status == "healthy" else None
+    return standing or say(f"verdict.no_action.{conclusion.status}")
 
 
 def _how_is(service: str, briefing: Briefing) -> Phrase:
@@ -101,12 +101,12 @@ def _errors_that_stopped(briefing: Briefing) -> list[Phrase]:
     ]
 
 
-def _standing_alerts(briefing: Briefing) -> list[Phrase]:
-    """Warnings that are old, or about something else, do not rule out health, but are said."""
+def _standing_alerts(briefing: Briefing) -> Phrase | None:
+    """Old warnings, and those about something else, leave health, but not "no action needed"."""
     alerts = [alert for seen in briefing.observations.values() for alert in seen.alerts or []]
     alerts += [alert for item in briefing.evidence for alert in item.finding.stray_alerts]
     firing = dict.fromkeys(alert.name for alert in alerts if not (alert.muted or alert.is_notice))
-    return [say("verdict.standing_alerts", alerts=names(list(firing)[:3]))] if firing else []
+    return say("verdict.standing_alerts", alerts=names(list(firing)[:3])) if firing else None
 
 
 def _parked(briefing: Briefing) -> list[Phrase]:

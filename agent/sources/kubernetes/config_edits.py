@@ -35,7 +35,7 @@ async def settings_left_behind(
     digests_now, digests_then = _digests(now), _digests(then)
     differing = [key for key, value in digests_then.items() if digests_now.get(key, value) != value]
     since = max(goal.at, rolled_out_at - SOON_AFTER)
-    if digests_now and not differing:
+    if digests_now and digests_now == digests_then:
         # The contents were the same at the rollout, whatever labels it rewrote.
         since = rolled_out_at + 60
     paths = [path_of("configmaps", workload.target.namespace, n) for n in maps[:_MOST_CONFIG_MAPS]]
