@@ -99,7 +99,7 @@ class Recurrence(Record):
 def trouble_of(cases: Sequence[Case]) -> Phrase:
     """As in "pool exhaustion"."""
     kind = next(filter(None, map(kind_of, cases)), "")
-    if not kind and _RAN_OUT.search(cases[0].root_cause):
+    if kind == "drained" or (not kind and _RAN_OUT.search(cases[0].root_cause)):
         kind = "exhaustion"
     if kind == "exhaustion":
         told = " ".join([cases[0].root_cause, *cases[0].signatures])

@@ -127,7 +127,7 @@ async def test_a_scaling_card_says_what_it_costs_and_what_stands_in_its_way(c, p
             "HorizontalPodAutoscaler",
             "auto",
             place.namespace,
-            spec={"scaleTargetRef": target, "maxReplicas": 4},
+            spec={"scaleTargetRef": target, "maxReplicas": 6},
         ),
     )
     place.patch({"metadata": {"labels": {"kustomize.toolkit.fluxcd.io/name": "apps"}}})
@@ -135,18 +135,17 @@ async def test_a_scaling_card_says_what_it_costs_and_what_stands_in_its_way(c, p
     c.wait(
         lambda: place.get("ResourceQuota", "team")["status"].get("used") == {"requests.cpu": "500m"}
     )
-    warned = in_words(*(await web.workload.plan_scale(6)).warnings)
-    assert (
-        "room for only 2 more" in warned
-        and "undo this at once" in warned
-        and "Flux (apps)" in warned
-    )
+    assert "allows at most 6 replicas" in await refusal(web.workload.plan_scale(7))
+    past_the_quota = await web.workload.plan_scale(6)
+    assert "room for only 2 more" in in_words(*past_the_quota.futile)
+    assert "Flux (apps)" in in_words(*past_the_quota.warnings)
     assert "fewer than the 2 that" in in_words(*(await web.workload.plan_scale(1)).warnings)
     change = await web.workload.plan_scale(4)
     assert in_words(*change.effect).startswith(
         "2 → 4 instances; requests 0.5 more CPU cores and 1Gi more memory; "
         "quota team has room for 2"
     )
+    assert not change.futile
     assert (change.extra_cpu_cores, change.extra_memory_bytes) == (0.5, 2**30)
     assert change.undo.written == 'scale_service(service="web", replicas=2)'
     assert len((await carry_out(place, web, change)).running) == change.running_after == 4
@@ -177,6 +176,41 @@ async def test_a_rollback_skips_restarts_and_can_be_undone(c, place, web, kind):
     assert [each.revision for each in await web.workload.history()] == [4, 3, 2]
     await carry_out(place, web, await web.workload.plan_rollback(change.undo.args["revision"]))
     assert {pod["spec"]["containers"][0]["image"] for pod in place.pods()} == {"web:2"}
+
+
+@pytest.mark.parametrize("is_edited", [True, False])
+async def test_a_rollback_that_leaves_an_edited_config_map_is_futile(c, place, web, is_edited):
+    c.apply(manifest("ConfigMap", "settings", place.namespace, data={"mode": "old"}))
+    uses = {"envFrom": [{"configMapRef": {"name": "settings"}}]}
+    place.deploy(container=uses)
+    # The server keeps times to the second.
+    began = time.time()
+    c.wait(lambda: time.time() > began + 1.1)
+    if is_edited:
+        place.patch({"data": {"mode": "new"}}, "ConfigMap", "settings")
+    place.deploy("web:2", container=uses)
+    futile = in_words(*(await web.workload.plan_rollback(None)).futile)
+    assert ("ConfigMap settings was changed too" in futile) == is_edited
+
+
+async def test_so_is_one_across_a_checksum_of_its_secret(c, place, web):
+    c.apply(manifest("Secret", "keys", place.namespace))
+    place.deploy(container={"envFrom": [{"secretRef": {"name": "keys"}}]})
+    for checksum in ("aaa", "bbb"):
+        notes = {"annotations": {"checksum/secret": checksum}}
+        place.patch({"spec": {"template": {"metadata": notes}}})
+        await status_when(web, lambda status: not status.converging)
+    futile = in_words(*(await web.workload.plan_rollback(None)).futile)
+    assert "checksum/secret differs" in futile
+
+
+async def test_a_survey_finds_the_unwell_from_the_lists(c, place, web):
+    place.deploy(name="fine")
+    place.deploy()
+    c.kubelet.report(place.pods()[0], "crash_loop")
+    c.wait(lambda: place.get()["status"]["readyReplicas"] == 1)
+    unwell = await place.source(namespaces=[place.namespace]).survey().unwell()
+    assert [(each.name, each.kind) for each in unwell] == [("web", "Deployment")]
 
 
 async def test_a_rollout_that_crashes_is_rolled_back(c, place, web):

@@ -1,0 +1,119 @@
+"""A calm estate is called healthy only if its readings answer what was asked."""
+
+import pytest
+
+from agent.analysis.digests import Alert, MetricDigest
+from agent.catalog import Catalog, Shared
+from agent.request import NOBODY, Quote
+from tests.desk import OWNER, a_desk, service
+from tests.telemetry import NOW
+
+
+class Measured:
+    async def digest(self, window, metric=None):
+        steady = {"request_rate": 50.0, "error_ratio": 0.0, "latency_p95_seconds": 0.1}
+        return MetricDigest(series=3, last_sample=window.end, shifts=[], steady=steady)
+
+
+class Firing:
+    def __init__(self, alerts):
+        self.alerts = alerts
+
+    async def firing(self):
+        return self.alerts
+
+
+def estate(*alerts):
+    services = [
+        service("web", "zeta-payments", metrics=Measured()),
+        service("zeta-payments", metrics=Measured()),
+    ]
+    return Catalog("production", services, Shared(alerts={"am": Firing(list(alerts))}))
+
+
+async def ask(folder, *alerts, text="is anything wrong?", **fields):
+    async with a_desk(folder, None, estate(*alerts)) as desk:
+        return await desk.ask(text=text, **fields)
+
+
+async def test_what_the_readings_answer_gets_a_plain_healthy(tmp_path):
+    questions = [
+        "is anything wrong in production?",
+        "going to bed, all good?",
+        "is zeta-payments slow?",
+        "any errors in payments since the deploy?",
+        "is zeta-paymnets throwing erros",
+        "web 有没有重启过",
+        "支付服务挂了吗？",
+    ]
+    async with a_desk(tmp_path, None, estate()) as desk:
+        for question in questions:
+            answer = await desk.ask(text=question)
+            assert answer.text.startswith("It looks healthy"), question
+            assert "No action needed" in answer.text
+
+
+async def test_what_they_do_not_answer_is_named(tmp_path):
+    unseen = {
+        "why did the invoice-export cronjob fail?": "invoice-export cronjob",
+        "is node-7 ok?": "node-7",
+        "is the web queue backing?": "queue",
+        "does web have a backlog?": "no reading of queues or lag for web",
+        "how is the disk of zeta-payments?": "no reading of disk use for zeta-payments",
+        "customers are charged twice, is zeta-payments ok?": "customers are charged twice",
+        "everything is down!": "everything is down",
+        "用户收不到验证码": "用户收不到验证码",
+    }
+    async with a_desk(tmp_path, None, estate()) as desk:
+        for question, words in unseen.items():
+            answer = await desk.ask(text=question)
+            assert answer.conclusion.status == "inconclusive", question
+            assert words in answer.text.partition("Symptom")[0], question
+            assert "No action needed" not in answer.text
+
+
+@pytest.mark.parametrize(
+    ("text", "unasked"),
+    [
+        ("[FIRING:1] VolumeFillingUp\ndata-0 is 97% full", True),
+        ("[FIRING:1] VolumeFillingUp\ndata-0 is 97% full", False),
+        ("Triggered: web checkout conversion low", False),
+        ("Backup finished", True),
+    ],
+)
+async def test_the_alert_that_began_a_run_is_quoted_until_it_is_explained(tmp_path, text, unasked):
+    asker = NOBODY if unasked else OWNER
+    answer = await ask(tmp_path, quotes=[Quote(source="alert", text=text)], asker=asker)
+    assert answer.conclusion.status == "inconclusive"
+    assert f"The alert is unexplained: {text.splitlines()[0]}" in answer.text
+
+
+async def test_one_that_has_resolved_leaves_health(tmp_path):
+    texts = ["[FIRING:1] VolumeFillingUp", "[RESOLVED] VolumeFillingUp"]
+    answer = await ask(tmp_path, quotes=[Quote(source="alert", text=text) for text in texts])
+    assert answer.conclusion.status == "healthy"
+
+
+@pytest.mark.parametrize(
+    ("alert", "text"),
+    [
+        (Alert(name="KubeJobFailed", since=NOW - 60, severity="warning"), "anything wrong?"),
+        (Alert(name="NodeDown", since=0, severity="critical"), "is web ok?"),
+        (Alert(name="CPUThrottlingHigh", since=0, severity="info"), "CPUThrottlingHigh on web?"),
+    ],
+)
+async def test_a_firing_alert_rules_out_health_though_it_names_no_service(tmp_path, alert, text):
+    answer = await ask(tmp_path, alert, text=text)
+    assert answer.conclusion.status == "inconclusive"
+    assert f"Firing: {alert.name}" in answer.text
+
+
+async def test_a_dead_mans_switch_does_not(tmp_path):
+    answer = await ask(tmp_path, Alert(name="Watchdog", since=0, severity="none"))
+    assert "No action needed" in answer.text
+
+
+async def test_an_old_warning_is_named_in_place_of_no_action_needed(tmp_path):
+    answer = await ask(tmp_path, Alert(name="CertExpiresSoon", since=0, severity="warning"))
+    assert answer.conclusion.status == "healthy"
+    assert "CertExpiresSoon" in answer.text and "No action needed" not in answer.text
