@@ -125,7 +125,7 @@ class Inventory:
         commands = diagnostic_tool(self._settings.commands, environment, self._redactor)
         return Shared(
             alerts={s.name: alerts for s in near if (alerts := s.alerts())},
-            surveys={s.name: survey for s in near if (survey := s.survey())},
+            surveys={s.name: survey for s in near if (survey := s.workload_survey())},
             queries={s.name: queries for s in near if (queries := s.queries())},
             tools=(*filter(None, [commands]), *(tool for s in near for tool in s.tools())),
             gaps=tuple(gap for source in near for gap in self._gaps(source.name)),

@@ -119,7 +119,7 @@ class Source:
     def alerts(self) -> Alerts | None:
         return None
 
-    def survey(self) -> Survey | None:
+    def workload_survey(self) -> Survey | None:
         return None
 
     def queries(self) -> MetricQueries | None:

@@ -59,7 +59,7 @@ class Kubernetes(Source):
             reader = _Misconfigured(f"logs.match takes workload and container, not {min(unknown)}")
         return Signal(reader, self._logs_label(name), settings.link)
 
-    def survey(self) -> Survey:
+    def workload_survey(self) -> Survey:
         return WorkloadSurvey(self._cluster)
 
     def controls(self, name: str) -> Controls | None:
