@@ -157,7 +157,8 @@ class Desk:
         for event in events:
             progress = progress.after(event)
         result = events[-1].result
-        shown = [self.shown(view, request.language) for view in (progress, result.report)]
+        views = (progress, result.report)
+        shown = [self.shown(view, request.language) if view else "" for view in views]
         return Answer(result, events, *shown)
 
     def shown(self, view, language="en"):

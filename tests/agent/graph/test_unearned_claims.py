@@ -6,6 +6,7 @@ from agent.catalog import Catalog
 from agent.request import Guidance, Quote
 from agent.sources.protocols import SourceError
 from tests.desk import a_desk, service, shift
+from tests.telemetry import POOL_ERROR
 
 NO_STEPS = {"steps": []}
 
@@ -37,6 +38,16 @@ async def test_a_pool_that_cannot_reach_its_database_earns_no_restart(tmp_path):
     async with a_desk(tmp_path, None, calm(errors=[error], shifts=[shift()])) as desk:
         answer = await desk.ask()
     assert (answer.conclusion.suspects[0].service, answer.result.actions) == ("db", [])
+
+
+async def test_a_model_gets_no_restart_for_a_pool_whose_database_was_not_seen(tmp_path):
+    orders = service("orders", "db", errors=[POOL_ERROR], shifts=[shift()])
+    catalog = Catalog("production", [orders, service("db", logs=None, metrics=None)])
+    claim = respond_about("orders", ["E2", "E3"], action="restart_service")
+    async with a_desk(tmp_path, catalog=catalog, max_steps=1) as desk:
+        answer = await desk.ask(NO_STEPS, claim, text="why is orders failing?")
+    assert answer.result.actions == []
+    assert "I cannot see that db answers" in answer.text
 
 
 async def test_a_model_gets_no_card_for_the_caller_of_a_failing_vendor(tmp_path):
