@@ -54,7 +54,10 @@ class Doubts:
         strangers = catalog.strangers_in(request.question)
         yield from (say("doubt.unheard", words=stranger) for stranger in strangers)
         if request.mode != "replay" and not strangers:
-            yield from unheard(request.text, self.asked_about, self.observations, catalog)
+            # "Can you check?" is about the complaint that began its thread.
+            opening = [quote.text for quote in request.quotes[:1] if quote.source == "thread"]
+            for text in (request.text, *opening):
+                yield from unheard(text, self.asked_about, self.observations, catalog)
         yield from (spot for spot in self.state.blind_spots if spot.key in _UNSEEN_SERVICES)
         for item in filter(is_of_the_sweep, self.evidence):
             if item.service not in self.ranking.parked and _has_failed(item):

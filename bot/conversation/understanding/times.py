@@ -1,9 +1,10 @@
 """When the trouble began, as people say it: "since 14:30", "last 20 minutes", "最近半小时"."""
 
 import re
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import datetime, timedelta, tzinfo
 
 from bot.conversation.understanding.phrasing import number, own_line
+from bot.conversation.understanding.zones import zones_beside
 
 _NUMBER_ZH = r"\d{1,4}(?:\.\d)?|[零一二两三四五六七八九十几]{1,3}"
 _AMOUNT = (
@@ -23,7 +24,7 @@ _SPANS = [
 _CLOCKS = [
     r"\b(?:since|from|after|at|around|between|started|began|starting) (?:about |around )?"
     r"(?P<day>yesterday )?(?:at )?(?P<hour>\d{1,2})(?::(?P<minute>\d\d)(?::\d\d)?|(?= ?[ap]m\b))"
-    r" ?(?P<part>[ap]m\b)?(?P<utc> ?utc\b)?(?P<day_after> yesterday)?",
+    r" ?(?P<part>[ap]m\b)?(?=(?: ?\S+ | )?(?P<day_after>yesterday)|)",
     r"(?P<day>昨[天晚])?(?:今天)?(?P<part>凌晨|早上|上午|中午|下午|晚上)? ?"
     # 一点 also means "a little".
     r"(?<![\d:])(?!(?<![从晨午上晚天])一点)"
@@ -40,8 +41,11 @@ def read_since(text: str, now: float, zone: tzinfo) -> float | None:
     for name, clock in _NAMED_TIMES.items():
         words = words.replace(f"since {name}", f"since {clock}")
     for pattern in _CLOCKS:
-        if (match := re.search(pattern, words)) and (at := _clock(match.groupdict(), now, zone)):
-            return at
+        if match := re.search(pattern, words):
+            meant = (_clock(match.groupdict(), now, z) for z in zones_beside(match, now, zone))
+            # The earliest covers all that it may mean.
+            if at := min(filter(None, meant), default=None):
+                return at
     for pattern in _SPANS:
         if match := re.search(pattern, words):
             half = 0.5 if match.groupdict().get("half") else 0
@@ -68,7 +72,7 @@ def _clock(parts: dict[str, str | None], now: float, zone: tzinfo) -> float | No
     elif not parts["part"] and 0 < hour < 12 and not (parts["hour"] or "").startswith("0"):
         # "2:30", said at three in the afternoon.
         hours.append(hour + 12)
-    today = datetime.fromtimestamp(now, UTC if parts.get("utc") else zone)
+    today = datetime.fromtimestamp(now, zone)
     candidates = [
         (today - timedelta(days=days)).replace(hour=h, minute=minute, second=0, microsecond=0)
         for days in days_back

@@ -88,7 +88,13 @@ async def test_the_alert_that_began_a_run_is_quoted_until_it_is_explained(tmp_pa
     assert f"The alert is unexplained: {text.splitlines()[0]}" in answer.text
 
 
-async def test_one_that_has_resolved_leaves_health(tmp_path):
+async def test_a_bare_question_is_about_the_complaint_that_began_its_thread(tmp_path):
+    complaint = Quote(source="thread", text="receipts show the wrong total")
+    answer = await ask(tmp_path, text="can you check web?", quotes=[complaint])
+    assert "speaks to “receipts show the wrong total”" in answer.text
+
+
+async def test_an_alert_that_has_resolved_leaves_health(tmp_path):
     texts = ["[FIRING:1] VolumeFillingUp", "[RESOLVED] VolumeFillingUp"]
     answer = await ask(tmp_path, quotes=[Quote(source="alert", text=text) for text in texts])
     assert answer.conclusion.status == "healthy"
