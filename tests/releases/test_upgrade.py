@@ -1,0 +1,87 @@
+"""What each release stored opens whole. record.py made the folders beside this file."""
+
+import gzip
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from bot.chat.adapter import Click
+from memory.keys import Audience, Thread
+from tests.alerting import Pager, alert, resolved
+from tests.harness import Shown, person
+from tests.process import watchmate
+
+RELEASES = [path.parent for path in sorted(Path(__file__).parent.glob("*/backup.tar.gz"))]
+CAUSE = "the export job leaked connections"
+MESSAGES_POSTED = 20
+
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+
+
+def put_in_place(release, folder, database_url, request):
+    if database_url:
+        dump = gzip.decompress((release / "postgres.sql.gz").read_bytes()).decode()
+        # Lines that start with a backslash are for psql.
+        statements = "\n".join(line for line in dump.split("\n") if not line.startswith("\\"))
+        request.getfixturevalue("postgres").sql(statements, database_url)
+    else:
+        with tarfile.open(release / "backup.tar.gz") as backup:
+            backup.extractall(folder, filter="data")
+
+
+async def succeeds(*arguments):
+    finished = await watchmate(*arguments)
+    assert finished.status == 0, finished.err
+    return finished
+
+
+@each_release
+async def test_its_waiting_card_is_approved_and_its_alert_resolves(
+    plant, release, database_url, request
+):
+    put_in_place(release, plant.config["data_dir"], database_url, request)
+    orders, pager = plant.host.programs["orders"], Pager(plant)
+    orders.errors = lambda seconds: 0.5 * (-120 < seconds <= 0)
+    elsewhere = Thread(platform="slack", tenant="T1", channel="C1", id="before")
+    plant.chat.messages += [Shown(elsewhere) for _ in range(MESSAGES_POSTED)]
+    async with plant.running():
+        cases = await plant.parts.cases.latest(Audience(operator=True), 9)
+        by_id = {case.id: case for case in cases}
+        assert (by_id["W1"].root_cause, by_id["W1"].standing) == (CAUSE, "confirmed")
+        assert [page.title for page in await plant.parts.runbooks.pages()] == [
+            "Expired certificate"
+        ]
+
+        [action] = await plant.parts.ledger.of_runs([by_id["W3"].run_id])
+        thread = action.terms.address.thread
+        click = Click(thread=thread, person=person("U2"), button="approve", value=action.id)
+        await plant.chat.inbound.click(click)
+        await plant.settled()
+        await pager.send(resolved(alert(service="orders")))
+        case = await plant.parts.cases.get("W3", Audience(operator=True))
+    assert plant.host.done == [("restart", "orders-0"), ("restart", "orders-1")]
+    assert case.fix_verified and case.closed_at
+    edited = [shown.text for shown in plant.chat.messages[:MESSAGES_POSTED] if shown.versions]
+    assert any(text.startswith("Resolved in production") for text in edited)
+    await succeeds("audit", "verify")
+
+
+@each_release
+async def test_its_backup_is_restored(release):
+    await succeeds("restore", release / "backup.tar.gz")
+    await succeeds("audit", "verify")
+    assert CAUSE in (await succeeds("cases", "show", "W1")).out
+
+
+@each_release
+async def test_its_export_is_imported_without_loss(release):
+    await succeeds("cases", "import", release / "cases.jsonl")
+    await succeeds("cases", "export", "-o", "again.jsonl")
+    before, after = (
+        {case["id"]: case for case in map(json.loads, path.read_text().splitlines())}
+        for path in (release / "cases.jsonl", Path("again.jsonl"))
+    )
+    assert len(before) == 3
+    assert all(after[id].items() >= case.items() for id, case in before.items())
