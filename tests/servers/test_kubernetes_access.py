@@ -3,9 +3,14 @@
 import json
 import sys
 
+import pytest
 import yaml
 
 from agent.sources.kubernetes import credentials
+from agent.sources.kubernetes.api import Api
+from agent.sources.protocols import SourceError, Subject
+from config.sources.kubernetes import KubernetesSource
+from tests.sources import around
 
 
 async def test_the_doctor_tries_every_permission(place):
@@ -67,3 +72,43 @@ async def test_a_plugins_token_is_fetched_again_once_refused(c, place, tmp_path)
     assert (await source.check())[0].state == "failed"
     issue(c.token("read"))
     assert (await source.discover([])).services and path.read_bytes() == written
+
+
+def narrowed(c, folder, narrowing):
+    config = yaml.safe_load(c.kubeconfig("admin").read_text())
+    config["users"][0]["user"] |= narrowing
+    (folder / "narrowed").write_text(yaml.safe_dump(config))
+    return folder / "narrowed"
+
+
+async def test_the_server_sees_whom_the_kubeconfig_acts_as(c, tmp_path):
+    extra = {"example.com/scopes": ["view", "审计"]}
+    narrowing = {"as": "张伟", "as-uid": "7", "as-groups": ["a", "b"], "as-user-extra": extra}
+    path = narrowed(c, tmp_path, narrowing)
+    api = Api(KubernetesSource(type="kubernetes", kubeconfig=path), around().redactor)
+    review = await api.send_once(
+        "POST", "/apis/authentication.k8s.io/v1/selfsubjectreviews", body={}
+    )
+    await api.close()
+    groups = ["a", "b", "system:authenticated"]
+    seen = {"username": "张伟", "uid": "7", "groups": groups, "extra": extra}
+    assert review["status"]["userInfo"] == seen
+
+
+async def test_a_narrowed_admin_can_neither_act_nor_run_commands(c, place, tmp_path):
+    place.deploy(replicas=1)
+    c.kubelet.commands[("uptime",)] = ("up\n", 0)
+
+    def acting_as(role):
+        path = narrowed(c, tmp_path, {"as": f"system:serviceaccount:watchmate:{role}"})
+        return place.source(kubeconfig=path, namespaces=place.namespace)
+
+    def uptime(source):
+        shell = source.hosting(Subject("web"), f"{place.namespace}/web").shell
+        return shell.run(["uptime"], None, 60, 1000)
+
+    reader = acting_as("read")
+    assert [check.name for check in await reader.check() if check.state != "ok"] == ["acting"]
+    with pytest.raises(SourceError, match="may not run commands"):
+        await uptime(reader)
+    assert (await uptime(acting_as("exec"))).text == "up\n"

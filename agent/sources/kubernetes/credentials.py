@@ -11,6 +11,7 @@ from typing import Any
 import yaml
 
 from agent.sources.http import HttpError
+from agent.sources.kubernetes.kubeconfig import Headers, impersonation, read_merged
 from config.sources.kubernetes import KubernetesSource
 
 POD_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
@@ -25,6 +26,12 @@ class Access:
     namespace: str = "default"
     server_name: str | None = None
     proxy: str | None = None
+    acts_as: Headers = ()
+
+    @property
+    def headers(self) -> Headers:
+        login = [("Authorization", self.authorization)] if self.authorization else []
+        return (*login, *self.acts_as)
 
 
 class Credentials:
@@ -32,6 +39,7 @@ class Credentials:
         self._settings = settings
         self._context = settings.context
         self._loader: Any = None
+        self._acts_as: Headers = ()
         self._contexts: dict[tuple[object, ...], ssl.SSLContext] = {}
 
     def forget(self) -> None:
@@ -76,7 +84,9 @@ class Credentials:
 
         found: Any = Configuration()
         try:
-            loader = self._loader = self._loader or self._new_loader(paths)
+            if self._loader is None:
+                self._loader, self._acts_as = self._new_loader(paths)
+            loader = self._loader
             asyncio.run(
                 asyncio.wait_for(loader.load_and_set(found), self._settings.timeout_seconds)
             )
@@ -96,24 +106,22 @@ class Credentials:
             loader.current_context["context"].get("namespace") or "default",
             found.tls_server_name,
             found.proxy,
+            self._acts_as,
         )
 
-    def _new_loader(self, paths: list[Path]) -> Any:
+    def _new_loader(self, paths: list[Path]) -> tuple[Any, Headers]:
         """It is given no persister, and so never writes the file."""
-        from kubernetes_asyncio.config.kube_config import KubeConfigLoader, KubeConfigMerger
+        from kubernetes_asyncio.config.kube_config import KubeConfigLoader
 
-        config: Any
-        if len(paths) == 1:
-            # Given bytes, PyYAML reads UTF-8 and UTF-16, with or without a byte-order mark.
-            config, folder = yaml.safe_load(paths[0].read_bytes()), str(paths[0].parent)
-            known = [each["name"] for each in config.get("contexts") or []]
-            if (self._context or config.get("current-context")) not in known:
-                wanted = f"context {self._context!r}" if self._context else "current context"
-                listed = ", ".join(known[:10]) or "none"
-                raise HttpError(f"{paths[0]} has no {wanted}; it has {listed}", "Set context.")
-        else:
-            config, folder = KubeConfigMerger(os.pathsep.join(map(str, paths))).config, None
-        return KubeConfigLoader(config, active_context=self._context, config_base_path=folder)
+        config = read_merged(paths)
+        contexts = {each["name"]: each["context"] for each in config["contexts"]}
+        if (chosen := self._context or config["current-context"]) not in contexts:
+            wanted = f"context {self._context!r}" if self._context else "current context"
+            listed = ", ".join(list(contexts)[:10]) or "none"
+            raise HttpError(f"{paths[0]} has no {wanted}; it has {listed}", "Set context.")
+        loader = KubeConfigLoader(config, active_context=chosen)
+        users = {each["name"]: each.get("user") for each in config["users"]}
+        return loader, impersonation(users.get(contexts[chosen].get("user")) or {})
 
     def _tls(
         self,
