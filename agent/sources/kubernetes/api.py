@@ -225,7 +225,7 @@ class Api:
 
 def _options(access: Access) -> dict[str, Any]:
     return {
-        "headers": {"Authorization": access.authorization} if access.authorization else {},
+        "headers": access.headers,
         "ssl": access.tls,
         "server_hostname": access.server_name,
         "proxy": access.proxy,
