@@ -17,6 +17,7 @@ from config.alerts import AlertSettings
 from config.approvals import ApprovalSettings, EnvironmentSettings
 from config.commands import CommandSettings
 from config.database import DatabaseSettings
+from config.guarded_names import check_guarded_names
 from config.memory import MemorySettings
 from config.operations import LoggingSettings, RetentionSettings
 from config.privacy import AuditSettings, RedactionSettings
@@ -154,15 +155,7 @@ class Settings(Section):
 
     @model_validator(mode="after")
     def _safeguards_apply(self) -> Self:
-        """A misspelt name must not silently switch one off."""
-        named = [(f"environments.{name}", name) for name in self.environments]
-        for number, rule in enumerate(self.approvals.rules):
-            where = f"approvals.rules.{number}.environments"
-            named += [(where, name) for name in rule.environments if "*" not in name]
-        for where, name in named:
-            if name not in self.environment_names:
-                known = ", ".join(self.environment_names)
-                raise ValueError(f"{where}: {name!r} is not one of the environments ({known})")
+        check_guarded_names(self)
         for level in (self.approvals, *self.approvals.rules):
             for start, end in filter(None, (freeze.span(self.zone) for freeze in level.freezes)):
                 if end <= start:

@@ -2,14 +2,16 @@
 just before acting."""
 
 import asyncio
-from collections.abc import Collection, Sequence
-from datetime import UTC, datetime, tzinfo
-from fnmatch import fnmatchcase
+from collections.abc import Sequence
+from datetime import UTC, datetime
 
 from agent.actions.action import Action, Proposal, Vote
+from agent.actions.misspelling import Misspellings
 from agent.actions.people import People
-from agent.catalog import fold
-from config.approvals import ApprovalSettings, Conditions, Rule
+from agent.actions.scopes import any_matches, covers
+from agent.catalog import Environments
+from config.approvals import Conditions, Rule
+from config.settings import Settings
 from memory.keys import NOBODY, Person
 from memory.phrases import Moment, Phrase, Refusal, say
 
@@ -17,10 +19,11 @@ _HOUR = 3600
 
 
 class Policy:
-    def __init__(self, settings: ApprovalSettings, zone: tzinfo = UTC) -> None:
-        self._settings = settings
-        self._zone = zone
-        self.people = People(settings.same_person)
+    def __init__(self, settings: Settings, environments: Environments) -> None:
+        self._settings = settings.approvals
+        self._zone = settings.zone
+        self._misspellings = Misspellings(settings, environments)
+        self.people = People(settings.approvals.same_person)
 
     @property
     def look_back_seconds(self) -> float:
@@ -82,7 +85,7 @@ class Policy:
     def obstacle(self, proposal: Proposal, ran: Sequence[Action], now: float) -> Phrase | None:
         """Why it may not run now, whoever approves. `ran` holds the actions of the look-back."""
         settings, target = self._settings, proposal.target
-        rules = [rule for rule in settings.rules if _covers(rule, proposal)]
+        rules = [rule for rule in settings.rules if covers(rule, proposal)]
         if settings.read_only:
             return say("policy.read_only")
         if any_matches(settings.never_touch, proposal.names):
@@ -92,6 +95,8 @@ class Policy:
                 return say("policy.never_touch", service=name)
         if any(rule.never for rule in rules):
             return say("policy.never", tool=proposal.call.tool, service=target.name)
+        if slip := self._misspellings.about(proposal):
+            return say("policy.misspelt", setting=slip.setting, name=slip.typed)
         levels: list[Conditions] = [settings, *rules]
         moment = datetime.fromtimestamp(now, UTC)
         for freeze in (freeze for level in levels for freeze in level.freezes):
@@ -105,13 +110,13 @@ class Policy:
             return say("policy.cooldown", service=target.name, until=Moment(at=free_at))
         hour = [action.proposal for action in ran if (action.started_at or 0) > now - _HOUR]
         for level in levels:
-            covered = [p for p in hour if not isinstance(level, Rule) or _covers(level, p)]
+            covered = [p for p in hour if not isinstance(level, Rule) or covers(level, p)]
             if level.max_per_hour is not None and len(covered) >= level.max_per_hour:
                 return say("policy.hourly_cap", max=level.max_per_hour)
         return None
 
     def _conditions_under(self, proposal: Proposal, services: list[str]) -> Conditions:
-        rules = [rule for rule in self._settings.rules if _covers(rule, proposal, services)]
+        rules = [rule for rule in self._settings.rules if covers(rule, proposal, services)]
         chosen = {
             name: getattr(level, name)
             for level in (self._settings, *rules)
@@ -132,16 +137,3 @@ def _both(one: Conditions, other: Conditions) -> Conditions:
         expiry_minutes=min(one.expiry_minutes, other.expiry_minutes),
         cooldown_minutes=max(one.cooldown_minutes, other.cooldown_minutes),
     )
-
-
-def _covers(rule: Rule, proposal: Proposal, services: list[str] | None = None) -> bool:
-    scopes = (
-        (rule.tools, [proposal.call.tool]),
-        (rule.services, services or [*proposal.names, *proposal.mentions]),
-        (rule.environments, [proposal.target.environment]),
-    )
-    return all(not patterns or any_matches(patterns, names) for patterns, names in scopes)
-
-
-def any_matches(patterns: Collection[str], names: Collection[str]) -> bool:
-    return any(fnmatchcase(fold(name), fold(pattern)) for pattern in patterns for name in names)

@@ -11,6 +11,7 @@ import yaml
 
 from agent.actions.people import groups_on
 from agent.actions.policy import Policy
+from agent.catalog import Environments
 from agent.sources.source import Check
 from bot.alerts.routing import check_routes
 from bot.chat.adapter import DeliveryError
@@ -80,7 +81,7 @@ async def check_approvers(settings: Settings) -> list[Check]:
     if not platforms:
         fix = "Set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or FEISHU_APP_ID and FEISHU_APP_SECRET."
         return [Check("platforms", "warning", "none has credentials; only the terminal works", fix)]
-    checks, policy = [], Policy(settings.approvals)
+    checks, policy = [], Policy(settings, Environments(settings.environment, []))
     for name in platforms:
         count = len(policy.approvers_on(name)) + len(groups_on(name, policy.every_approver))
         fix = "" if count else 'Say "whoami" to the bot, and add that id to approvals.approvers.'

@@ -1,27 +1,35 @@
 """Finds names that match nothing. Services are discovered, so start-up cannot refuse them."""
 
-from agent.actions.policy import any_matches
+from agent.actions.misspelling import ANY, Misspellings, Slip
+from agent.actions.scopes import any_matches
 from agent.catalog import Environments
 from agent.sources.source import Check
-from agent.tools.registry import action_tools
 from config.settings import Settings
+
+_FIX = "Correct the spelling, or remove it."
+_MOST_NAMES = 6
 
 
 def check_names(settings: Settings, environments: Environments) -> list[Check]:
     catalogs = environments.catalogs.values()
     services = [n for c in catalogs for s in c.services.values() for n in s.every_name]
-    tools = [name for catalog in catalogs for name in action_tools(catalog)]
-    lists = {"approvals.never_touch": (settings.approvals.never_touch, services)}
-    for number, rule in enumerate(settings.approvals.rules):
-        lists[f"approvals.rules.{number}.services"] = (rule.services, services)
-        lists[f"approvals.rules.{number}.tools"] = (rule.tools, tools)
+    # These allow, so a slip in them opens nothing.
+    lists = {}
     for name, command in settings.commands.items():
         lists[f"commands.{name}.services"] = (command.services or [], services)
         lists[f"commands.{name}.environments"] = (command.environments, list(environments.catalogs))
-    return [
-        Check(
-            setting, "warning", f"nothing is called {', '.join(unknown)}", "Correct the spelling."
-        )
+    return [*map(_describe, Misspellings(settings, environments).all())] + [
+        Check(setting, "warning", f"nothing is called {', '.join(unknown)}", _FIX)
         for setting, (listed, known) in lists.items()
         if (unknown := [pattern for pattern in listed if not any_matches([pattern], known)])
     ]
+
+
+def _describe(slip: Slip) -> Check:
+    kind = "service that can be acted on" if slip.among == "services" else "tool that acts"
+    detail = f"no {kind} is called {slip.typed}"
+    if not slip.meant:
+        return Check(slip.setting, "warning" if ANY in slip.typed else "failed", detail, _FIX)
+    like = ", ".join(slip.meant[:_MOST_NAMES]) + (", …" if slip.meant[_MOST_NAMES:] else "")
+    refused = f"whatever it would cover of {'all ' + slip.among if like == ANY else like}"
+    return Check(slip.setting, "failed", f"{detail}, so {refused} is refused", _FIX)
