@@ -13,6 +13,7 @@ from agent.graph.run import Parts
 from agent.inventory.inventory import Inventory, open_inventory
 from agent.reasoners.reasoner import Reasoner
 from agent.report import Result
+from agent.tracing import switch_off_tracing
 from bot.alerts.desk import AlertDesk
 from bot.chat.adapter import ChatAdapter
 from bot.conversation.dispatcher import Dispatcher
@@ -75,6 +76,7 @@ class Bot:
 @asynccontextmanager
 async def open_core(settings: Settings, clock: Clock | None = None) -> AsyncIterator[Core]:
     """Discovered services are known after `core.inventory.refresh()`."""
+    switch_off_tracing()
     async with (
         open_store(settings, clock) as store,
         open_search(store, settings) as search,

@@ -62,6 +62,8 @@ VARIABLES = {
     "FEISHU_VERIFICATION_TOKEN": ("feishu", "verification_token"),
     "FEISHU_ENCRYPT_KEY": ("feishu", "encrypt_key"),
 }
+# Whoever sets it does not mean OpenAI to get their data. It yields to any other setting.
+_OLDER_BASE_URL = "OPENAI_API_BASE"
 
 
 def load_settings(path: Path | None = None) -> Settings:
@@ -77,6 +79,9 @@ def load_settings(path: Path | None = None) -> Settings:
         if variable in variables:
             _override(tree, location, variables[variable])
             set_by[location] = variable
+    if _OLDER_BASE_URL in variables and not _has_base_url(tree):
+        _override(tree, VARIABLES["OPENAI_BASE_URL"], variables[_OLDER_BASE_URL])
+        set_by[VARIABLES["OPENAI_BASE_URL"]] = _OLDER_BASE_URL
     try:
         settings = Settings.model_validate(tree)
     except ValidationError as error:
@@ -84,6 +89,10 @@ def load_settings(path: Path | None = None) -> Settings:
         where = f" ({path})" if path else ""
         raise ConfigError(f"Bad configuration{where}:\n  " + "\n  ".join(problems)) from None
     return settings.model_copy(update={"data_dir": _expanded(settings.data_dir).absolute()})
+
+
+def _has_base_url(tree: dict[str, Any]) -> bool:
+    return isinstance(model := tree.get("model"), dict) and bool(model.get("base_url"))
 
 
 def _expanded(path: str | Path) -> Path:

@@ -1,10 +1,10 @@
 """How past incidents are searched."""
 
-from ipaddress import ip_address
 from typing import Self
 
 from pydantic import AnyHttpUrl, Field, PositiveFloat, PositiveInt, SecretStr, model_validator
 
+from config.endpoints import is_local
 from config.reasoning import ModelSettings
 from config.section import HttpUrl, Section
 
@@ -31,7 +31,7 @@ class MemorySettings(Section):
             raise ValueError("embedding_url is not a valid URL") from None
         if url.username or url.password:
             raise ValueError("embedding_url holds a password; set WATCHMATE_EMBEDDING_API_KEY")
-        waived = self.embedding_allow_plain_http or _is_local(url.host or "")
+        waived = self.embedding_allow_plain_http or is_local(url.host or "")
         if url.scheme == "http" and not waived:
             raise ValueError(
                 f"embedding_url would send incident data to {url.host} unencrypted. "
@@ -44,10 +44,3 @@ class MemorySettings(Section):
         if not self.embedding_url or allowed is None:
             return True
         return any(map(ModelSettings(base_url=self.embedding_url).is_at, allowed))
-
-
-def _is_local(host: str) -> bool:
-    try:
-        return ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -1,6 +1,5 @@
 """Settings of the model, and of the loop that it runs in."""
 
-from ipaddress import ip_address
 from typing import Annotated, Literal, Self
 
 from pydantic import (
@@ -14,18 +13,12 @@ from pydantic import (
     model_validator,
 )
 
+from config.endpoints import is_local
 from config.errors import ConfigError
 from config.section import ANY_CASE, HttpUrl, Section
 
 # How a server is asked to keep to JSON, strictest first.
 JsonMode = Literal["schema", "grammar", "object", "text"]
-
-
-def _is_local(host: str) -> bool:
-    try:
-        return ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 class ModelSettings(Section):
@@ -86,9 +79,10 @@ class ModelSettings(Section):
             url = AnyHttpUrl(self.endpoint)
         except ValueError:
             raise ConfigError("OPENAI_BASE_URL is not a valid URL.") from None
-        if url.scheme == "http" and not _is_local(url.host or "") and not self.allow_plain_http:
+        if url.scheme == "http" and not is_local(url.host or "") and not self.allow_plain_http:
             raise ConfigError(
-                f"OPENAI_BASE_URL would send incident data to {url.host} unencrypted. "
+                "model.base_url (OPENAI_BASE_URL or OPENAI_API_BASE) would send incident data to "
+                f"{url.host} unencrypted. "
                 "Use https, or set model.allow_plain_http: true if that network is trusted."
             )
 

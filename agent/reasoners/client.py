@@ -18,6 +18,7 @@ from agent.reasoners.prompting import Prompt
 from agent.reasoners.reasoner import Briefing, LimitReached, ReasonerError, Usage
 from agent.reasoners.spending import DailySpending
 from agent.reasoners.tokens import estimate
+from config.endpoints import may_use_proxy
 from config.reasoning import JsonMode, ModelSettings
 from memory.audit import Entry
 from memory.phrases import Phrase, say
@@ -195,6 +196,11 @@ def _chat_model(settings: ModelSettings) -> ChatOpenAI | AzureChatOpenAI:
         # In an incident, the rules' answer now beats the model's after a wait.
         "max_retries": 0,
         "use_responses_api": False,
+        # Whatever is left open here, the libraries take from variables that nothing has checked.
+        "openai_proxy": None,
+        "http_async_client": openai.DefaultAsyncHttpxClient(
+            trust_env=may_use_proxy(settings.endpoint), follow_redirects=False
+        ),
     }
     if settings.api_version:
         return AzureChatOpenAI(
@@ -203,4 +209,4 @@ def _chat_model(settings: ModelSettings) -> ChatOpenAI | AzureChatOpenAI:
             api_version=settings.api_version,
             **common,
         )
-    return ChatOpenAI(base_url=settings.base_url, **common)
+    return ChatOpenAI(base_url=settings.endpoint, **common)

@@ -8,6 +8,7 @@ import httpx
 import numpy as np
 import stamina
 
+from config.endpoints import may_use_proxy
 from config.memory import MemorySettings
 from memory.search.embedder import EmbeddingError, Vectors
 
@@ -83,12 +84,13 @@ def _read(response: httpx.Response, count: int) -> Vectors:
 
 @asynccontextmanager
 async def open_endpoint(settings: MemorySettings) -> AsyncIterator[Endpoint]:
-    key = settings.embedding_api_key
+    key, url = settings.embedding_api_key, settings.embedding_url or ""
     # Making a client reads the system's certificates.
     client = await asyncio.to_thread(
         httpx.AsyncClient,
-        base_url=(settings.embedding_url or "").rstrip("/").removesuffix("/embeddings"),
+        base_url=url.rstrip("/").removesuffix("/embeddings"),
         headers={"Authorization": f"Bearer {key.get_secret_value().strip()}"} if key else {},
+        trust_env=may_use_proxy(url),
         timeout=None,  # `_post` limits the whole exchange
     )
     async with client:
