@@ -83,6 +83,8 @@ class AccessSettings(Section):
     askers: list[PersonId] | None = None
     # None allows them unless channels are restricted, which they would get around.
     direct_messages: bool | None = None
+    # Whose direct messages are not held to the channels' limits on services.
+    unlimited: list[PersonId] = []
     shared_channels: list[ChannelId] = []
     stale_minutes: PositiveFloat = 30
 

@@ -60,6 +60,8 @@ class MemoryChat:
         self.limits = []
         # The members of each group, or the error that looking it up gives.
         self.groups = {}
+        # What the next look-ups of a channel's readers raise.
+        self.lookup_failures = []
 
     async def start(self, inbound):
         self.inbound = inbound
@@ -112,10 +114,12 @@ class MemoryChat:
         return "private" if thread.channel == "CPRIVATE" else "public"
 
     async def is_shared(self, thread):
+        if self.lookup_failures:
+            raise self.lookup_failures.pop(0)
         return thread.channel == "CSHARED"
 
     async def is_guest(self, person):
-        return False
+        return person.id == "UGUEST"
 
     async def group_members(self, group):
         if isinstance(self.groups[group], Exception):

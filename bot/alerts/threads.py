@@ -13,6 +13,7 @@ from bot.alerts.problem import Problem, load_problems, save_problem
 from bot.alerts.routing import Router
 from bot.alerts.summary import note_on, summary_of
 from bot.chat.adapter import ChatAdapter
+from bot.conversation.access import why_barred
 from memory.audit import Entry
 from memory.keys import Origin, Thread, Visibility
 from memory.outbox import Address
@@ -53,7 +54,7 @@ class Threads:
             is_quiet = not await is_running(connection, before)
         adapter, top = self._top_of(before)
         is_allowed = before.shown_in in self._parts.settings.access.shared_channels
-        is_barred = not is_allowed and await adapter.is_shared(top)
+        barred = None if is_allowed else await why_barred(adapter, top)
         visibility = await adapter.visibility(top)
         if is_closed := is_quiet and before.wants_closing:
             await self._investigations.close_cases(before)
@@ -63,8 +64,8 @@ class Threads:
                 return
             if is_closed and problem.turns == before.turns:
                 problem.has_open_cases = False
-            if is_barred:
-                await self._give_up_channel(connection, problem, "it is shared with outsiders")
+            if barred:
+                await self._give_up_channel(connection, problem, barred)
             elif not problem.awaits_thread or await self._find_thread(connection, problem):
                 await self._advance(connection, problem, visibility)
             await save_problem(connection, problem, self._settings)

@@ -168,7 +168,8 @@ class ChatAdapter(Protocol):
         """Private whenever the platform will not say."""
 
     async def is_shared(self, thread: Thread) -> bool:
-        """Whether the platform says that another organisation can read the channel."""
+        """Whether another organisation can read the channel. Raises `DeliveryError` whenever the
+        platform will not say."""
 
     async def is_guest(self, person: Person) -> bool:
         """Whether this is anyone but a full member. True whenever the platform will not say."""

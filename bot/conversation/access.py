@@ -1,9 +1,18 @@
 """Who may ask, and where. A refusal holds no production data."""
 
-from bot.chat.adapter import ChatAdapter, Mention
-from config.settings import AccessSettings
-from memory.keys import TERMINAL
+import stamina
+
+from agent.catalog import Environments
+from bot.chat.adapter import ChatAdapter, DeliveryError, Mention
+from config.settings import AccessSettings, Settings
+from memory.keys import TERMINAL, Thread
 from memory.phrases import Refusal, say
+
+_LOOKUP_ATTEMPTS = 3
+
+
+class ReadersUnknown(Refusal):
+    """The platform will not say whether outsiders can read the channel."""
 
 
 async def check_access(mention: Mention, adapter: ChatAdapter, settings: AccessSettings) -> None:
@@ -14,15 +23,67 @@ async def check_access(mention: Mention, adapter: ChatAdapter, settings: AccessS
     channel = thread.channel_handle
     if settings.askers is not None and not sender.is_among(settings.askers):
         raise Refusal(say("access.asker", id=sender.handle))
-    from_outside = mention.shared or sender.tenant != thread.tenant
     if mention.direct:
         allowed = settings.direct_messages
         if not (settings.channels is None if allowed is None else allowed):
             raise Refusal(say("access.direct"))
-        if from_outside or await adapter.is_guest(sender):
+        if mention.shared or await is_guest(mention, adapter):
             raise Refusal(say("access.guest", id=sender.handle))
     elif channel not in settings.shared_channels:
         if settings.channels is not None and channel not in settings.channels:
             raise Refusal(say("access.channel", id=channel))
-        if from_outside or await adapter.is_shared(thread):
+        if mention.shared or sender.tenant != thread.tenant or await _is_shared(adapter, thread):
             raise Refusal(say("access.shared", id=channel))
+
+
+async def is_guest(mention: Mention, adapter: ChatAdapter) -> bool:
+    if mention.thread.platform == TERMINAL:
+        return False
+    return mention.sender.tenant != mention.thread.tenant or await adapter.is_guest(mention.sender)
+
+
+def direct_limit(mention: Mention, settings: Settings) -> list[str] | None:
+    """The sender may be of any channel, so a direct message sees what all of them may."""
+    if not mention.direct or mention.thread.platform == TERMINAL:
+        return None
+    own = settings.channels.get(mention.thread.channel_handle)
+    if mention.sender.is_among(settings.access.unlimited) or (own and own.services is not None):
+        return None
+    limits = [
+        set(channel.services)
+        for handle, channel in settings.channels.items()
+        if channel.services is not None and handle.startswith(f"{mention.thread.platform}:")
+    ]
+    return sorted(set.intersection(*limits)) if limits else None
+
+
+def check_direct_limit(mention: Mention, settings: Settings, environments: Environments) -> None:
+    """Names the limit, where a service beyond it would else seem not to exist."""
+    if (limit := direct_limit(mention, settings)) is None:
+        return
+    named = (catalog.mentioned_in(mention.text) for catalog in environments.catalogs.values())
+    if set().union(*named).difference(limit):
+        raise Refusal(say("access.direct_limit", id=mention.sender.handle))
+
+
+async def why_barred(adapter: ChatAdapter, thread: Thread) -> str | None:
+    """For what nobody waits on. Raises `DeliveryError` if it should be tried again later."""
+    try:
+        return "it is shared with outsiders" if await adapter.is_shared(thread) else None
+    except DeliveryError as error:
+        if not error.permanent:
+            raise
+        return f"it cannot be looked up: {error}"
+
+
+async def _is_shared(adapter: ChatAdapter, thread: Thread) -> bool:
+    patiently = stamina.AsyncRetryingCaller(attempts=_LOOKUP_ATTEMPTS, wait_initial=0.5)
+    try:
+        return await patiently(_may_pass, adapter.is_shared, thread)
+    except DeliveryError as error:
+        reason = say("access.readers_unknown", why=str(error))
+        raise ReadersUnknown(reason) from None
+
+
+def _may_pass(error: Exception) -> bool:
+    return isinstance(error, DeliveryError) and not error.permanent

@@ -8,6 +8,7 @@ from agent.catalog import Environments
 from agent.graph.run import Parts
 from agent.request import Quote, Request
 from bot.chat.adapter import ChatAdapter, DeliveryError, Mention, Post
+from bot.conversation.access import direct_limit
 from bot.conversation.inbox import JUST_BEFORE_SECONDS, Inbox, Received
 from bot.conversation.tasks import Task
 from bot.conversation.understanding.filters import split_filters
@@ -28,7 +29,9 @@ log = structlog.get_logger()
 
 
 def channel_settings(settings: Settings, mention: Mention) -> ChannelSettings:
-    return settings.channels.get(mention.thread.channel_handle, ChannelSettings())
+    own = settings.channels.get(mention.thread.channel_handle, ChannelSettings())
+    limit = direct_limit(mention, settings)
+    return own if limit is None else own.model_copy(update={"services": limit})
 
 
 def usual_language(settings: Settings, mention: Mention) -> Language:

@@ -11,7 +11,7 @@ import structlog
 from agent.catalog import Environments
 from agent.graph.run import Parts
 from bot.chat.adapter import ChatAdapter
-from bot.conversation.access import check_access
+from bot.conversation.access import ReadersUnknown, check_access, check_direct_limit
 from bot.conversation.answers.instant import Instant
 from bot.conversation.answers.lessons import learn
 from bot.conversation.choices import Choices
@@ -76,7 +76,7 @@ class Triage(WorkLoop):
     async def _decide(self, reading: Reading) -> None:
         received, mention = reading.received, reading.mention
         try:
-            await check_access(mention, reading.adapter, self._parts.settings.access)
+            await self._check_access(reading)
             self._check_fresh(received)
             await self._understand(reading)
         except Refusal as refusal:
@@ -98,6 +98,16 @@ class Triage(WorkLoop):
             log.exception("a mention could not be read", run_id=received.run_id)
             reason = say("error.run", error=type(error).__name__, run=received.run_id)
             await self._settle(reading, "failed", "answer", Notice(lines=[reason]))
+
+    async def _check_access(self, reading: Reading) -> None:
+        mention, settings = reading.mention, self._parts.settings
+        try:
+            await check_access(mention, reading.adapter, settings.access)
+        except ReadersUnknown:
+            # These show no production data, and must work when all else fails.
+            if reading.intent().kind not in ("freeze", "stop", "whoami"):
+                raise
+        check_direct_limit(mention, settings, self._environments)
 
     def _check_fresh(self, received: Received) -> None:
         written = received.mention.sent_at or received.received_at

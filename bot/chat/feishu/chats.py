@@ -53,20 +53,34 @@ class Chats:
         return "public" if is_public and chat not in self._shared else "private"
 
     async def is_shared(self, chat: str) -> bool:
-        await self._describe(chat)
+        """Raises `DeliveryError`."""
+        is_settled = chat in self._direct or chat in self._shared
+        if not is_settled and not self._remembered(chat):
+            await self._look_up(chat)
         return chat in self._shared
 
     async def _describe(self, chat: str) -> Json:
         """Empty if Feishu will not say."""
+        info = {} if chat in self._direct else self._remembered(chat)
+        try:
+            return await self._look_up(chat) if info is None else info
+        except DeliveryError as error:
+            log.warning("chat treated as private", chat=chat, reason=str(error))
+            self._described[chat] = {}, self._clock.now() + RETRY_SECONDS
+            return {}
+
+    def _remembered(self, chat: str) -> Json | None:
         info, until = self._described.get(chat, ({}, 0))
-        if chat in self._direct or self._clock.now() < until:
-            return info
+        return info if self._clock.now() < until else None
+
+    async def _look_up(self, chat: str) -> Json:
         try:
             info = await asyncio.wait_for(self._api.chat(chat), LOOK_UP_SECONDS)
-        except (DeliveryError, TimeoutError) as error:
-            log.warning("chat treated as private", chat=chat, reason=str(error))
-            info = {}
-        self._described[chat] = info, self._clock.now() + (KNOWN_SECONDS if info else RETRY_SECONDS)
+        except TimeoutError:
+            raise DeliveryError("no answer in time") from None
+        if not info:
+            raise DeliveryError("the answer describes no chat")
+        self._described[chat] = info, self._clock.now() + KNOWN_SECONDS
         if info.get("external"):
             self._shared.add(chat)
         return info

@@ -21,8 +21,10 @@ Json = dict[str, Any]
 # Short, because a channel can be made private, or a member a guest, at any time.
 REMEMBER_SECONDS = 60
 LOOKUP_SECONDS = 3.0
-# Where the first reply or an acknowledgement waits. A later answer is still remembered.
+# Where an acknowledgement waits.
 HURRIED_SECONDS = 1.0
+# An answer that comes after its caller has given up is still remembered, for the next try.
+_REQUEST_SECONDS = 10.0
 
 # Once an invitation is accepted, the outsiders can read what was posted while it was pending.
 _SHARED = ("is_ext_shared", "is_pending_ext_shared")
@@ -35,12 +37,16 @@ class Directory:
         self._users = _Lookup("user", lambda user: client.users_info(user=user), clock)
 
     async def visibility(self, channel_id: str) -> Visibility:
-        channel = await self._channel(channel_id, LOOKUP_SECONDS)
+        if is_direct(channel_id):
+            return "private"
+        channel = await self._channels.get(channel_id, LOOKUP_SECONDS)
         closed = any(channel.get(flag) for flag in ("is_im", "is_mpim", *_SHARED))
         return "public" if channel.get("is_private") is False and not closed else "private"
 
     async def is_shared(self, channel_id: str) -> bool:
-        channel = await self._channel(channel_id, HURRIED_SECONDS)
+        if is_direct(channel_id):
+            return False
+        channel = await self._channels.require(channel_id, LOOKUP_SECONDS)
         return any(channel.get(flag) for flag in _SHARED)
 
     async def is_guest(self, person: Person, bot: Identity) -> bool:
@@ -60,9 +66,6 @@ class Directory:
         self._channels.cancel()
         self._users.cancel()
 
-    async def _channel(self, channel_id: str, seconds: float) -> Json:
-        return {} if is_direct(channel_id) else await self._channels.get(channel_id, seconds)
-
 
 def _belongs(user: Json, bot: Identity) -> bool:
     enterprise = (user.get("enterprise_user") or {}).get("enterprise_id")
@@ -77,10 +80,17 @@ class _Lookup:
     ) -> None:
         self._kind, self._call, self._clock = kind, call, clock
         self._known: dict[str, tuple[float, Json]] = {}
-        self._asking: dict[str, asyncio.Task[Json]] = {}
+        self._asking: dict[str, asyncio.Task[Json | DeliveryError]] = {}
 
     async def get(self, name: str, seconds: float) -> Json:
         """Empty if Slack has not said within so many seconds."""
+        try:
+            return await self.require(name, seconds)
+        except DeliveryError:
+            return {}
+
+    async def require(self, name: str, seconds: float) -> Json:
+        """Raises `DeliveryError`."""
         now = self._clock.now()
         self._known = {key: entry for key, entry in self._known.items() if now < entry[0]}
         if name in self._known:
@@ -90,20 +100,26 @@ class _Lookup:
         request = self._asking[name]
         # Unlike wait_for, this leaves the request running for the other callers.
         await asyncio.wait([request], timeout=seconds)
-        return request.result() if request.done() and not request.cancelled() else {}
+        if not request.done() or request.cancelled():
+            raise DeliveryError("no answer in time")
+        if isinstance(answer := request.result(), DeliveryError):
+            raise answer
+        return answer
 
     def cancel(self) -> None:
         while self._asking:
             self._asking.popitem()[1].cancel()
 
-    async def _ask(self, name: str) -> Json:
+    async def _ask(self, name: str) -> Json | DeliveryError:
         try:
-            answer = await attempt(self._call(name), LOOKUP_SECONDS)
+            answer = await attempt(self._call(name), _REQUEST_SECONDS)
         except DeliveryError as error:
             log.warning("slack lookup failed", kind=self._kind, id=name, reason=str(error))
-            return {}
+            return error
         finally:
             self._asking.pop(name, None)
         found: Json = answer.get(self._kind) or {}
+        if not found:
+            return DeliveryError(f"the answer describes no {self._kind}")
         self._known[name] = (self._clock.now() + REMEMBER_SECONDS, found)
         return found

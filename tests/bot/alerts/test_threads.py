@@ -1,5 +1,6 @@
 import asyncio
 
+import pytest
 from sqlalchemy import func, select
 
 from bot.alerts.retention import prune
@@ -181,3 +182,15 @@ async def test_an_unknown_environment_is_not_taken_for_production(plant, pager):
         await pager.send(alert(service="orders", env="dev"))
     [head] = plant.chat.messages
     assert "dev 告警中" in head.text and "不是已配置的环境" in head.text
+
+
+@pytest.mark.parametrize(("permanent", "channel"), [(False, "C2"), (True, "C1")])
+async def test_a_channel_whose_readers_are_unknown_is_waited_for_or_given_up(
+    plant, pager, monkeypatch, permanent, channel
+):
+    monkeypatch.setattr("bot.work_loop._REST_AFTER_FAILURE_SECONDS", 0)
+    pager.settings["routes"] = [{"match": {"alertname": "Slow"}, "channel": "slack:C2"}]
+    plant.chat.lookup_failures.append(DeliveryError("no", permanent=permanent))
+    async with plant.running():
+        await pager.send(alert("Slow"))
+    assert {shown.thread.channel for shown in plant.chat.messages} == {channel}

@@ -60,6 +60,8 @@ access.channel: "I don't answer in this channel. To change that, have {id:code} 
 access.shared: "People outside your organisation can read this channel, so I show no production data here. Ask in an internal channel, or have {id:code} added to access.shared_channels."
 access.direct: "I don't answer direct messages. Mention me in an incident channel."
 access.guest: "I could not confirm that you ({id:code}) are a full member, so I show no production data by direct message. Mention me in an incident channel."
+access.readers_unknown: "I could not check whether people outside your organisation can read this channel ({why}), so I show no production data here. Ask again in a moment or in another channel. If it lasts, run `watchmate doctor`."
+access.direct_limit: "Some channels are limited to certain services, and so are direct messages. Ask in a channel that may see this service, or have {id:code} added to access.unlimited."
 ask.environment: "Which environment?"
 ask.service: "Which service?"
 ask.service.or_type: "Which service? If it is not here, reply with its name."

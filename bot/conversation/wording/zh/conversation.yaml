@@ -59,6 +59,8 @@ access.channel: "我不在此群回答。如需开通，请将 {id:code} 加入 
 access.shared: "此群有外部成员，我不会在这里展示生产数据。请到内部群提问，或将 {id:code} 加入 access.shared_channels。"
 access.direct: "我不回答私聊消息，请在故障群里 @ 我。"
 access.guest: "无法确认你（{id:code}）是正式成员，因此不会通过私聊展示生产数据。请在故障群里 @ 我。"
+access.readers_unknown: "无法确认此群是否有外部成员（{why}），因此不会在这里展示生产数据。请稍后再问，或换一个群。如持续出现，请运行 `watchmate doctor`。"
+access.direct_limit: "部分群仅限查看指定的服务，私聊同样受此限制。请到可以查看该服务的群里提问，或将 {id:code} 加入 access.unlimited。"
 ask.environment: "哪个环境？"
 ask.service: "哪个服务？"
 ask.service.or_type: "哪个服务？如果不在其中，请直接回复服务名。"

@@ -1,5 +1,6 @@
 import pytest
 
+from bot.chat.adapter import DeliveryError
 from memory.keys import Person
 from tests.emulators.feishu import TENANT, chat_id, open_id
 
@@ -38,6 +39,13 @@ async def test_a_failed_look_up_means_private_for_a_moment(adapter, feishu, cloc
     await adapter.post(thread, saying("hello"))
     await clock.sleep(6)
     assert await adapter.visibility(thread) == "public"
+
+
+async def test_no_answer_is_not_taken_for_unshared(adapter, feishu, thread):
+    feishu.fail_next("chat", 502)
+    with pytest.raises(DeliveryError):
+        await adapter.is_shared(thread)
+    assert not await adapter.is_shared(thread)
 
 
 async def test_a_failed_look_up_does_not_unshare_a_chat(adapter, feishu, inbox, clock):

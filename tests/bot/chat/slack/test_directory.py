@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from bot.chat.adapter import DeliveryError
 from bot.chat.messages import Button, Buttons, Message
 from bot.chat.slack import directory
 from memory.keys import Person, Thread
@@ -28,7 +29,7 @@ async def test_only_a_channel_known_to_be_public_is_public(adapter, slack):
     known["CGRID"] = known["C1"] | {"is_shared": True, "is_org_shared": True}
     threads = [in_channel(channel) for channel in (*known, "CGONE")]
     public = {t.channel for t in threads if await adapter.visibility(t) == "public"}
-    shared = {t.channel for t in threads if await adapter.is_shared(t)}
+    shared = {t.channel for t in threads[:-1] if await adapter.is_shared(t)}
     assert (public, shared) == ({"C1", "C2", "CGRID"}, {"CSHARED", "CINVITED"})
 
 
@@ -53,11 +54,12 @@ async def test_callers_share_one_request_even_if_the_first_gives_up(adapter, sla
     assert slack.calls.count("conversations.info") == 1
 
 
-@pytest.mark.parametrize("fault", [{"status": 500}, {"hang": True}])
-async def test_a_channel_is_not_shared_unless_slack_says_so(adapter, slack, monkeypatch, fault):
-    monkeypatch.setattr(directory, "HURRIED_SECONDS", 0.2)
+@pytest.mark.parametrize("fault", [{"status": 500}, {"error": "missing_scope"}, {"hang": True}])
+async def test_no_answer_is_not_taken_for_unshared(adapter, slack, monkeypatch, fault):
+    monkeypatch.setattr(directory, "LOOKUP_SECONDS", 0.2)
     slack.fail_next("conversations.info", **fault)
-    assert not await adapter.is_shared(in_channel("CSHARED"))
+    with pytest.raises(DeliveryError):
+        await adapter.is_shared(in_channel("CSHARED"))
 
 
 @pytest.mark.parametrize(
