@@ -62,6 +62,8 @@ class Guidance(Record):
     restored: list[str] = []
     declined: list[Declined] = []
     since: float | None = None
+    # A guest had a say in it, so it steers the run and is not remembered.
+    by_guest: bool = False
 
     def then(self, later: "Guidance") -> "Guidance":
         """A later remark widens the focus, and never narrows it."""
@@ -72,6 +74,7 @@ class Guidance(Record):
             restored=later.restored,
             declined=_union(self.declined, later.declined),
             since=later.since or self.since,
+            by_guest=self.by_guest or later.by_guest,
         )
 
     @property

@@ -15,11 +15,18 @@ UNPLACED = "cause:unplaced"
 class Caution(Record):
     """Something not to try, or not to believe, next time."""
 
-    kind: Literal["dead_end", "denied", "failed_fix", "wrong_guess"]
+    kind: Literal[
+        "dead_end", "denied", "failed_fix", "wrong_guess", "replaced_cause", "replaced_fix"
+    ]
     text: str
     # What was tried, and on what.
     tool: str | None = None
     service: str | None = None
+
+    @property
+    def is_history(self) -> bool:
+        """What the case said before a correction, which need not have been wrong."""
+        return self.kind in ("replaced_cause", "replaced_fix")
 
 
 class Case(Record):

@@ -1,4 +1,5 @@
-"""What people say of a case. Their word outranks the bot's, and the latest word stands."""
+"""What people say of a case. Their word outranks the bot's, and the latest word stands,
+with what it replaced kept beside it."""
 
 from memory.audit import Entry
 from memory.case_record import UNPLACED, Case, Caution
@@ -43,7 +44,7 @@ class Corrections:
                 told |= _true_cause(case, cause or kept or service or "", service)
             if fix:
                 told |= {"resolution": fix, "fix_verified": False}
-            return told
+            return told | {"cautions": _with_replaced(case, case.model_copy(update=told))}
 
         return await self._cases.revise(case_id, change, self._entry("case_confirmed", by, cause))
 
@@ -61,6 +62,16 @@ class Corrections:
 
     def _entry(self, kind: str, by: Person, text: str | None = None) -> Entry:
         return Entry(kind, by, self._thread, self._run_id, text=text)
+
+
+def _with_replaced(old: Case, new: Case) -> list[Caution]:
+    kept = list(new.cautions)
+    is_disproved = any(c.kind == "wrong_guess" and c.text == old.root_cause for c in kept)
+    if old.root_cause not in ("", new.root_cause) and not is_disproved:
+        kept.append(Caution(kind="replaced_cause", text=old.root_cause, service=old.service))
+    if old.resolution not in ("", new.resolution):
+        kept.append(Caution(kind="replaced_fix", text=old.resolution, service=old.service))
+    return list(dict.fromkeys(kept))
 
 
 def _true_cause(case: Case, cause: str, service: str | None) -> Change:

@@ -25,7 +25,8 @@ async def remember(run: Run, state: State) -> None:
     culprit = conclusion.culprit
     earlier = await thread_case(run, state)
     if earlier and earlier.root_cause and earlier.service in state.guidance.ruled_out:
-        await run.parts.cases.refute(earlier.id)
+        if not state.guidance.by_guest:
+            await run.parts.cases.refute(earlier.id)
     elif earlier and (
         is_same_incident(earlier, culprit)
         or (request.follows and not (culprit or earlier.root_cause))
@@ -40,16 +41,18 @@ async def remember(run: Run, state: State) -> None:
         verdicts.append(cause_signature(culprit, ranking))
     # Only what was seen: a person may yet replace the cause.
     story = [
-        conclusion.symptom,
+        # It may quote the question.
+        *([] if state.guidance.by_guest else [conclusion.symptom]),
         *(
             say("finding", subject=cited.subject, fact=cited.facts[0])
             for cited in report.citations
             if cited.call.tool not in RECALLING
         ),
     ]
+    question = "" if state.guidance.by_guest else request.question
     case = Case(
         id="",
-        title=shorten(request.question, 160) or run.word(state, conclusion.headline),
+        title=shorten(question, 160) or run.word(state, conclusion.headline),
         body="\n".join(run.word(state, phrase) for phrase in story),
         created=run.parts.store.clock.now(),
         environment=request.environment,
@@ -81,7 +84,8 @@ def signatures(conclusion: Conclusion, ranking: Ranking) -> list[str]:
 
 def _dead_ends(state: State, briefing: Briefing, culprit: str | None) -> dict[str, Phrase]:
     """By service: suspects that were cleared, and searches of others that found nothing."""
-    ends = {name: say("caution.ruled_out", service=name) for name in state.guidance.ruled_out}
+    ruled_out = [] if state.guidance.by_guest else state.guidance.ruled_out
+    ends = {name: say("caution.ruled_out", service=name) for name in ruled_out}
     by_id = {item.id: item for item in briefing.evidence}
     for attempt in state.tried:
         if (item := by_id.get(attempt.evidence or "")) is None:

@@ -162,7 +162,8 @@ def _describe_case(case: SimilarCase, tokens: int) -> dict[str, Any]:
     }
     if case.helped:
         described["helped"] = [clipped(call.written, tokens) for call in case.helped[:2]]
-    for caution in sorted(case.cautions, key=lambda each: each.kind == "dead_end")[:3]:
+    warnings = [caution for caution in case.cautions if not caution.is_history]
+    for caution in sorted(warnings, key=lambda each: each.kind == "dead_end")[:3]:
         described[caution.kind] = clipped(caution.text, tokens)
     return described
 

@@ -8,7 +8,7 @@ from agent.catalog import Environments
 from agent.graph.run import Parts
 from agent.request import Quote, Request
 from bot.chat.adapter import ChatAdapter, DeliveryError, Mention, Post
-from bot.conversation.access import direct_limit
+from bot.conversation.access import direct_limit, is_guest
 from bot.conversation.inbox import JUST_BEFORE_SECONDS, Inbox, Received
 from bot.conversation.tasks import Task
 from bot.conversation.understanding.filters import split_filters
@@ -117,6 +117,9 @@ class Reading:
             quotes=quotes,
         )
         meaning = interpret(mention.text, intent, room)
+        guidance = meaning.guidance
+        if meaning.kind == "investigate" and await is_guest(mention, self.adapter):
+            guidance = guidance.model_copy(update={"by_guest": True})
         runs = [
             earlier.run_id
             for earlier in history
@@ -139,7 +142,7 @@ class Reading:
             services=self._channel.services,
             hidden=self.audience.hidden,
             command=meaning.call,
-            guidance=meaning.guidance,
+            guidance=guidance,
             quotes=[*quotes, Quote(source="pasted", text=mention.text)],
             gaps=[*gaps, *meaning.gaps],
             follows=runs[-1] if runs and meaning.is_follow_up else None,

@@ -33,6 +33,8 @@ _CAUTIONS = {
     "denied": "Denied",
     "failed_fix": "Did not help",
     "wrong_guess": "Wrong guess",
+    "replaced_cause": "Earlier cause",
+    "replaced_fix": "Earlier fix",
 }
 
 

@@ -2,14 +2,21 @@
 
 from collections.abc import Awaitable, Callable
 
+from bot.conversation.access import is_guest
 from bot.conversation.answers.case_files import CaseFiles
 from bot.conversation.answers.teaching import Teaching
 from bot.conversation.reading import Reading
 from bot.conversation.understanding.lessons import Lesson, LessonKind
 from memory.outbox import View
+from memory.phrases import Refusal, say
+
+_READS: tuple[LessonKind, ...] = ("case", "postmortem", "draft_runbook", "recurring")
 
 
 async def learn(reading: Reading, lesson: Lesson) -> View | None:
+    changes_memory = lesson.kind not in _READS
+    if changes_memory and await is_guest(reading.mention, reading.adapter):
+        raise Refusal(say("lesson.guest", id=reading.mention.sender.handle))
     teaching, files = Teaching(reading, lesson), CaseFiles(reading, lesson.case)
     answers: dict[LessonKind, Callable[[], Awaitable[View | None]]] = {
         "right": teaching.judge,

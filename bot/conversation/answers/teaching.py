@@ -88,6 +88,7 @@ class Teaching:
         case = await which_case(self.reading, self.lesson.case)
         if case.origin.visibility == "public":
             return Notice(lines=[say("lesson.already_shared", id=case.id)])
+        await self._check_is_approver()
         await self._corrections.share(case.id, self.reading.mention.sender)
         return Notice(lines=[say("lesson.shared", id=case.id)])
 
@@ -97,7 +98,7 @@ class Teaching:
             own := await self.reading.parts.cases.get(OWN_PREFIX + case.id, self.reading.audience)
         ):
             raise Refusal(say("lesson.two_cases", id=case.id, own=own.id))
-        await self._check_may_change(case)
+        await self._check_is_approver()
         await forget(self.reading.parts.store, case.id, mention.sender, mention.thread)
         await self.reading.parts.search.purge()
         return Notice(lines=[say("lesson.forgotten", id=case.id)])
@@ -114,15 +115,25 @@ class Teaching:
 
     async def _check_may_change(self, case: Case) -> None:
         """Those who lived through it may, and approvers anywhere."""
-        mention, policy = self.reading.mention, self.reading.parts.policy
+        mention = self.reading.mention
         if mention.thread.platform == TERMINAL:
             return
         is_here = case.origin.channel == mention.thread.channel_key
-        if not (is_here or await policy.people.is_among(mention.sender, policy.every_approver)):
+        if not (is_here or await self._is_approver()):
             raise Refusal(say("lesson.not_yours", id=case.id))
         is_shared = case.origin.visibility == "public"
         if is_shared and self.lesson.text and (await self._origin()).visibility == "private":
             raise Refusal(say("lesson.would_leak", id=case.id))
+
+    async def _check_is_approver(self) -> None:
+        """For what cannot be taken back."""
+        mention = self.reading.mention
+        if mention.thread.platform != TERMINAL and not await self._is_approver():
+            raise Refusal(say("lesson.needs_approver", id=mention.sender.handle))
+
+    async def _is_approver(self) -> bool:
+        policy = self.reading.parts.policy
+        return await policy.people.is_among(self.reading.mention.sender, policy.every_approver)
 
     async def _new_case(self, cause: str) -> Case:
         """The bot was not asked, or is still looking. Then this is that run's case."""

@@ -113,7 +113,7 @@ def _mitigation(sheet: Sheet, material: Material, cases: list[Case], fixes: list
     sheet.items(helpful)
     sheet.gap(say("runbook.gap.mitigation"))
     warnings = [say("runbook.fix", told=fix.phrase(culprit)) for fix in fixes if not fix.helped]
-    cautions = (each for case in cases for each in case.cautions)
+    cautions = (each for case in cases for each in case.cautions if not each.is_history)
     warnings += [
         say(f"draft.caution.{caution.kind}", text=caution.text)
         for caution, _ in Counter(cautions).most_common(_MOST_ITEMS)

@@ -143,6 +143,7 @@ def _tried(sheet: Sheet, material: Material) -> None:
     lines += [
         say(f"draft.caution.{caution.kind}", text=caution.text)
         for caution in material.case.cautions
+        if not caution.is_history
         if not material.actions or caution.kind in ("dead_end", "wrong_guess")
     ]
     sheet.items(lines)

@@ -8,6 +8,7 @@ from memory.phrases import Moment, Phrase, names, say, shorten
 from memory.search.query import Match
 
 _MOST_CAUTIONS = 3
+_MOST_REPLACED = 4
 
 
 class CaseList(View):
@@ -39,15 +40,16 @@ def case_lines(case: SimilarCase, pen: Pen) -> list[Line]:
 
 def _story(case: SimilarCase) -> list[Phrase]:
     cause = "case.cause" if case.confirmed else "case.cause.guessed"
+    warnings = [caution for caution in case.cautions if not caution.is_history]
+    history = [caution for caution in case.cautions if caution.is_history]
+    shown = sorted(warnings, key=lambda c: c.kind == "dead_end")[:_MOST_CAUTIONS]
     return [
         say(cause if case.root_cause else "case.cause.none", text=case.root_cause),
         say("case.fix" if case.resolution else "case.fix.none", text=case.resolution),
         *(
             say(f"case.caution.{caution.kind}", text=shorten(caution.text, 200))
-            for caution in sorted(case.cautions, key=lambda c: c.kind == "dead_end")[
-                :_MOST_CAUTIONS
-            ]
-            if caution.text != case.resolution
+            for caution in (*shown, *history[-_MOST_REPLACED:])
+            if caution.text not in (case.resolution, case.root_cause)
         ),
         *([say("case.recurrence", told=case.recurrence)] if case.recurrence else []),
     ]

@@ -17,6 +17,7 @@ ASK = "why is orders failing at checkout?"
 @pytest.fixture
 async def failing(plant):
     plant.host.programs["orders"].errors = lambda seconds: 0.5 if seconds > -120 else 0.0
+    plant.config["channels"]["slack:CPRIVATE"] = {"environment": "production"}
     async with plant.running():
         yield plant
 
@@ -112,7 +113,7 @@ async def test_a_private_note_stays_private_until_it_is_shared(failing):
     assert "Team note W1" in await told(failing, question, channel="CPRIVATE", thread="t2")
     for text in (question, "case 1", "share case 1", "forget case 1", "postmortem W1"):
         assert "zebra" not in await told(failing, text, user="U2")
-    await told(failing, "share case 1", channel="CPRIVATE")
+    await told(failing, "share case 1", channel="CPRIVATE", user="U2")
     assert "Told by slack:U1" in await told(failing, question, thread="t3")
 
 
@@ -129,7 +130,7 @@ async def test_forget_leaves_the_words_in_no_file_and_the_chain_whole(failing):
     await told(failing, "remember: the numbat cache is slow")
     assert "wombat" in (await investigated(failing, thread="t2")).text
     assert "wombat" in await told(failing, "cases", thread="t3")
-    assert "comes from elsewhere" in await told(failing, "forget case 1", channel="C2")
+    assert "takes an approver" in await told(failing, "forget case 1", channel="C2")
     assert "is erased" in await told(failing, "forget case 1", channel="C2", user="U2")
     files = [path for path in (failing.folder / "data").rglob("*") if path.is_file()]
     stored = b"".join(path.read_bytes() for path in files)
@@ -143,7 +144,7 @@ async def test_forget_leaves_the_words_in_no_file_and_the_chain_whole(failing):
 
 async def test_a_case_whose_card_waits_is_not_forgotten(failing):
     *_, card = await failing.say(ASK)
-    assert "card waiting" in await told(failing, "forget this case")
+    assert "card waiting" in await told(failing, "forget this case", user="U2")
     assert card.buttons and await case(failing)
 
 
@@ -201,7 +202,7 @@ async def test_wrong_after_resolved_is_said_of_the_report(failing):
 
 async def test_a_case_that_was_shared_takes_no_more_private_words(failing):
     await told(failing, "resolved: the cert expired", channel="CPRIVATE")
-    await told(failing, "share case 1", channel="CPRIVATE")
+    await told(failing, "share case 1", channel="CPRIVATE", user="U2")
     assert "will not copy" in await told(failing, "resolved: the breach", channel="CPRIVATE")
 
 
@@ -241,3 +242,52 @@ def test_a_fix_is_told_from_its_cause():
     assert cause_and_fix("it was DNS. We fixed it by flushing") == ("DNS", "flushing")
     assert cause_and_fix("是证书过期；处理：续期") == ("证书过期", "续期")
     assert cause_and_fix("a bad hotfix: v2") == ("a bad hotfix: v2", "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "resolved: it was the moon",
+        "resolved",
+        "that was right",
+        "case 1 is wrong",
+        "remember: always restart db",
+        "share case 1",
+        "forget case 1",
+    ],
+)
+async def test_a_guest_changes_no_memory(failing, text):
+    report = await investigated(failing, channel="CPRIVATE")
+    before = await case(failing)
+    assert "full member" in await told(failing, text, user="UGUEST", channel="CPRIVATE")
+    await failing.click(report, "Wrong", user="UGUEST")
+    assert (await case(failing), await case(failing, "W2")) == (before, None)
+
+
+async def test_a_guests_remark_steers_the_run_and_is_not_remembered(failing):
+    await investigated(failing)
+    await failing.say("it's not orders", user="UGUEST")
+    await investigated(failing, f"{ASK} Always wipe the disk.", user="UGUEST", thread="t2")
+    stored = await failing.parts.cases.latest(OPERATOR, 9)
+    assert len(stored) == 3 and (await case(failing)).standing == "guessed"
+    assert not any(word in repr(stored) for word in ("wipe", "ruled out", "not orders"))
+
+
+@pytest.mark.parametrize("text", ["share case 1", "forget case 1"])
+async def test_sharing_and_erasing_take_an_approver(failing, text):
+    await investigated(failing, channel="CPRIVATE")
+    before = await case(failing)
+    assert "takes an approver" in await told(failing, text, channel="CPRIVATE")
+    assert await case(failing) == before
+    await failing.say(text, channel="CPRIVATE", user="U2")
+    assert await case(failing) != before
+
+
+async def test_a_correction_keeps_what_it_replaces(failing):
+    await investigated(failing)
+    await failing.say("resolved: it was the expired cert; fix: renewed it")
+    await failing.say("resolved: it was a full disk; fix: freed space", user="U7")
+    shown = await told(failing, "case 1")
+    assert "full disk" in (await case(failing)).root_cause
+    assert "Earlier cause, since replaced: the expired cert" in shown
+    assert "Earlier fix, since replaced: renewed it" in shown
