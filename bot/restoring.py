@@ -7,6 +7,7 @@ and a run may have posted a card under the id that it would use again. None of t
 import asyncio
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
@@ -19,9 +20,11 @@ from bot.chat.adapter import Mention
 from bot.chat.terminal.adapter import local_user
 from bot.conversation.reading import usual_language
 from bot.conversation.wording import Words
+from bot.restored_freeze import Freeze, freeze_to_keep, keep_freeze, precaution
 from config.errors import InputError
 from config.settings import Settings
 from memory.audit import Entry
+from memory.audit.witness import WITNESS_NAME, Witness
 from memory.backup.archive import KEY_NAME, Manifest, read_archive
 from memory.backup.sqlite_files import is_in_use
 from memory.backup.taking import ON_POSTGRESQL
@@ -42,13 +45,14 @@ _CLOSED_AS: dict[State, State] = {
     "verifying": "unknown",
 }
 # A log left beside another database would corrupt it, and the indexes would be ahead of it.
-_REPLACED = (f"{FILE_NAME}-wal", f"{FILE_NAME}-shm", FILE_NAME, KEY_NAME, "search")
+_REPLACED = (f"{FILE_NAME}-wal", f"{FILE_NAME}-shm", FILE_NAME, KEY_NAME, WITNESS_NAME, "search")
 
 
 class Restored(Record):
     manifest: Manifest | None = None
     closed_actions: list[str] = []
     stopped_runs: list[str] = []
+    frozen: bool = False
     set_aside: Path | None = None
 
 
@@ -74,9 +78,10 @@ async def restore_backup(
                     f"--resume needs that the bot has not run since the backup, but {data_dir} "
                     "does not end where the backup does. Restore without --resume."
                 )
+            freeze = None if resume else await freeze_to_keep(settings, manifest)
             staged = settings.model_copy(update={"data_dir": staging})
             async with open_store(staged) as store:
-                restored = await _record(store, settings, manifest, close=not resume)
+                restored = await _record(store, settings, manifest, freeze, close=not resume)
             set_aside = await asyncio.to_thread(_swap_in, staging, data_dir, replace)
     except OSError as error:
         raise InputError(f"Cannot restore: {error.filename or file}: {error.strerror}.") from None
@@ -91,14 +96,18 @@ async def restore_in_place(settings: Settings) -> Restored:
         if await asyncio.to_thread(is_shared_in_use, url.get_secret_value()):
             raise InputError("A running Watchmate is using database.url. Stop every replica first.")
     else:
-        if not await asyncio.to_thread((settings.data_dir / FILE_NAME).exists):
+        path = settings.data_dir / FILE_NAME
+        if not await asyncio.to_thread(lambda: path.exists() and path.stat().st_size > 0):
             raise InputError(f"There is no database in {settings.data_dir}.")
         await asyncio.to_thread(_check_free, settings.data_dir, True)
-    async with open_store(settings) as store:
-        return await _record(store, settings, None, close=True)
+    async with open_store(settings, is_restored=True) as store:
+        return await _record(store, settings, None, precaution(), close=True)
 
 
 async def _has_gone_on(settings: Settings, manifest: Manifest) -> bool:
+    witnessed = await asyncio.to_thread(Witness(settings.data_dir).receipt)
+    if witnessed and (witnessed.seq or 0) > manifest.audit_entries:
+        return True
     if not await asyncio.to_thread((settings.data_dir / FILE_NAME).exists):
         return False
     try:
@@ -131,12 +140,20 @@ def _swap_in(staging: Path, data_dir: Path, replace: bool) -> Path | None:
             (data_dir / name).rename(leftovers / name)
     for name in (KEY_NAME, FILE_NAME):
         (staging / name).rename(data_dir / name)
+    with suppress(FileNotFoundError):
+        (staging / WITNESS_NAME).rename(data_dir / WITNESS_NAME)
     return aside
 
 
 async def _record(
-    store: Store, settings: Settings, manifest: Manifest | None, *, close: bool
+    store: Store,
+    settings: Settings,
+    manifest: Manifest | None,
+    freeze: Freeze | None,
+    *,
+    close: bool,
 ) -> Restored:
+    frozen = await keep_freeze(store, freeze)
     closer = _Closer(store, settings)
     restored = await closer.close_all() if close else Restored()
     data = {
@@ -146,7 +163,7 @@ async def _record(
         "stopped_runs": len(restored.stopped_runs),
     }
     await store.audit.record(Entry("restored", local_user(), data=data))
-    return restored.model_copy(update={"manifest": manifest})
+    return restored.model_copy(update={"manifest": manifest, "frozen": frozen})
 
 
 class _Closer:

@@ -18,9 +18,10 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_en
 
 from config.errors import ConfigError
 from memory import sqlite_driver
+from memory.database_file import ensure_database_file
 from memory.errors import StorageError, as_storage_error
 from memory.keys import TERMINAL
-from memory.private_files import close_to_others, create_private
+from memory.private_files import close_to_others
 
 if TYPE_CHECKING:
     from memory.postgres.server import Server
@@ -143,7 +144,7 @@ def _prepare_folder(database: Database) -> None:
     if database.is_shared:
         database.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     else:
-        create_private(database.path)
+        ensure_database_file(database.path)
     close_to_others(database.path.parent)
 
 

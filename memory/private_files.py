@@ -10,6 +10,7 @@ _DATA = (
     "watchmate.db-wal",
     "watchmate.db-shm",
     "installation.key",
+    "audit.receipt",
     "search",
     "attachments",
 )

@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
 
 from config.settings import Settings
 from memory.audit import AuditLog
+from memory.audit.witness import Witness
 from memory.clock import Clock
 from memory.database import Database, open_database
 from memory.redaction import Redactor, installation_key
@@ -32,16 +33,27 @@ def redactor_for(settings: Settings) -> Redactor:
 
 @asynccontextmanager
 async def open_store(
-    settings: Settings, clock: Clock | None = None, *, appends: bool = True
+    settings: Settings,
+    clock: Clock | None = None,
+    *,
+    appends: bool = True,
+    is_restored: bool = False,
 ) -> AsyncIterator[Store]:
-    """Work that `appends` to the audit log is refused at once if the key does not fit it."""
+    """Work that `appends` to the audit log is refused at once if the key does not fit it.
+
+    A database that has lost entries is refused too, unless it `is_restored`.
+    """
     clock = clock or Clock()
     redactor = await asyncio.to_thread(redactor_for, settings)
+    witness = None if settings.database.url else Witness(settings.data_dir)
+    if witness:
+        await witness.check_database()
     async with open_database(settings.data_dir, settings.database.url) as database:
         audit = _audit_log(settings, database, redactor, clock)
         if appends:
             await audit.check_key()
-        yield Store(database, audit, redactor, clock)
+        async with witness.following(audit, is_restored) if witness else nullcontext():
+            yield Store(database, audit, redactor, clock)
 
 
 @asynccontextmanager

@@ -7,7 +7,7 @@ from agent.actions.action import Action, Proposal, Terms
 from agent.actions.ledger import Ledger
 from agent.actions.people import groups_on
 from agent.actions.policy import Policy
-from memory.audit import Entry
+from memory.audit import BOT, Entry
 from memory.keys import Origin, Person, Thread
 from memory.outbox import Address
 from memory.phrases import Moment, Phrase, Refusal, say
@@ -25,6 +25,8 @@ class Guard:
         """Inside the transaction that goes ahead, so that two actions cannot both pass a cap."""
         thrown = select(switches).where(switches.c.name == FREEZE)
         if freeze := (await connection.execute(thrown)).first():
+            if freeze.person == BOT:
+                return say("policy.frozen.restore", at=Moment(at=freeze.at))
             return say("policy.frozen", by=freeze.person, at=Moment(at=freeze.at))
         now = self._store.clock.now()
         ran = await self._ledger.started_within(connection, now - self._policy.look_back_seconds)

@@ -166,11 +166,18 @@ def _selected(settings: "Settings", options: dict[str, Any]) -> "Entries":
 
 async def _verify(settings: "Settings", head: str | None) -> "Verdict":
     from memory.audit import Receipt
+    from memory.audit.witness import Witness
     from memory.store import open_audit_log
 
     receipt = None if head is None else Receipt.parse(head)
     async with open_audit_log(settings) as audit:
-        return await audit.verify(receipt)
+        verdict = await audit.verify(receipt)
+        if verdict.ok and not settings.database.url:
+            missed = await Witness(settings.data_dir).missed_in(audit)
+            verdict = await audit.verify(missed) if missed else verdict
+    if verdict.ok and not verdict.entries:
+        raise InputError("The audit log has no entries: it is new, or it has been emptied.")
+    return verdict
 
 
 async def _seal(settings: "Settings", replace_key: bool) -> str | None:

@@ -87,8 +87,10 @@ def restore(
     if done.set_aside:
         print(f"What was there is now in {done.set_aside}.")
     print(f"Closed cards: {len(done.closed_actions)}. Stopped runs: {len(done.stopped_runs)}.")
+    if done.frozen:
+        print('All actions are frozen until an approver says "unfreeze".')
     if not resume:
-        tell('Whatever came after the backup is undone. Say "freeze" or "forget" again if needed.')
+        tell('Whatever came after the backup is undone. Say "forget" again if needed.')
 
 
 def prune(

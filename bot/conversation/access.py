@@ -85,5 +85,5 @@ async def _is_shared(adapter: ChatAdapter, thread: Thread) -> bool:
         raise ReadersUnknown(reason) from None
 
 
-def _may_pass(error: Exception) -> bool:
+def _may_pass(error: BaseException) -> bool:
     return isinstance(error, DeliveryError) and not error.permanent

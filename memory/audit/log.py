@@ -62,6 +62,8 @@ class AuditLog:
         self._signer = Signer(key)
         # Each is told of every entry that this process commits, as given: not yet redacted.
         self.observers: list[Callable[[Entry], object]] = []
+        # Is given the receipt of each such commit.
+        self.on_receipt: Callable[[str], object] | None = None
 
     async def record(self, *entries: Entry) -> str:
         """Appends in a transaction of its own."""
@@ -123,6 +125,20 @@ class AuditLog:
     async def verify(self, receipt: Receipt | None = None) -> Verdict:
         return await verify_chain(self._rows(), self._signer, receipt)
 
+    async def newest_receipt(self) -> str:
+        """Empty while there is no entry."""
+        async with self._database.read() as connection:
+            seq, head = await _newest(connection)
+        return str(Receipt(seq, head.digest)) if seq else ""
+
+    async def holds(self, receipt: Receipt) -> bool:
+        """Looks at the receipt's entry alone. Every log holds what came before the first."""
+        if not receipt.seq:
+            return receipt.digest == FIRST_LINK
+        async with self._database.read() as connection:
+            stored = await connection.scalar(select(audit_log.c.hash).filter_by(seq=receipt.seq))
+        return stored is not None and Link.parse(stored).digest.startswith(receipt.digest)
+
     def _require_fit(self, head: Link) -> None:
         if problem := self._signer.problem_after(head):
             raise AuditKeyError(f"{self._database.location}: {KEY_PROBLEMS[problem]}")
@@ -159,10 +175,13 @@ class AuditLog:
                 await connection.execute(audit_text.insert(), texts)
         except DBAPIError as error:
             raise StorageError(f"the audit log cannot be written: {error.orig}") from error
-        self._database.after_commit(partial(self._announce, entries))
-        return str(Receipt(seq, head.digest))
+        receipt = str(Receipt(seq, head.digest))
+        self._database.after_commit(partial(self._announce, entries, receipt))
+        return receipt
 
-    def _announce(self, entries: Sequence[Entry]) -> None:
+    def _announce(self, entries: Sequence[Entry], receipt: str) -> None:
+        if self.on_receipt:
+            self.on_receipt(receipt)
         for observer in self.observers:
             for entry in entries:
                 try:

@@ -1,15 +1,18 @@
 import asyncio
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from bot.restoring import restore_backup, restore_in_place
-from config.errors import InputError
+from config.errors import ConfigError, InputError
 from config.settings import Settings
 from memory.backup.taking import take_backup
 from tests.emulators.model import Hang, ScriptedModel
 from tests.harness import eventually
+from tests.process import watchmate
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -146,3 +149,92 @@ async def test_resume_does_not_reopen_a_card_that_has_run_since(plant):
         await plant.click(card, "Approve")
     with pytest.raises(InputError, match="does not end where the backup does"):
         await restore(plant, path, resume=True)
+
+
+def empty(database):
+    database.write_bytes(b"")
+
+
+def clear_the_log(database):
+    with closing(sqlite3.connect(database)) as connection:
+        connection.executescript("DELETE FROM audit_text; DELETE FROM audit_log")
+
+
+def put_back_the_copy(database):
+    shutil.copy(database.with_name("copy"), database)
+
+
+def lose_the_folder(database):
+    shutil.rmtree(database.parent)
+    database.parent.mkdir()
+
+
+LOSSES = [empty, Path.unlink, clear_the_log, put_back_the_copy]
+
+
+async def backed_up_and_then(plant, text):
+    """Gives the database, with a plain copy beside it, and a backup of the same moment."""
+    database = plant.config["data_dir"] / "watchmate.db"
+    async with plant.running():
+        await plant.say("help")
+    shutil.copy(database, database.with_name("copy"))
+    path = await back_up(plant)
+    async with plant.running():
+        await plant.say(text, user="U2")
+    return database, path
+
+
+async def answer_to_an_order(plant):
+    async with plant.running():
+        [refusal] = await plant.say("restart orders")
+        await plant.say("unfreeze", user="U2")
+        [card] = await plant.say("restart orders")
+        assert "Approve" in card.buttons and (await plant.parts.store.audit.verify()).ok
+    return refusal.text
+
+
+async def test_a_restore_keeps_a_later_freeze(plant):
+    _, path = await backed_up_and_then(plant, "freeze")
+    for _ in range(2):
+        assert (await restore(plant, path)).frozen
+    assert "frozen, by slack:U2" in await answer_to_an_order(plant)
+
+
+@pytest.mark.parametrize("loss", [*LOSSES, lose_the_folder])
+async def test_a_restore_that_cannot_tell_freezes(plant, loss):
+    database, path = await backed_up_and_then(plant, "help")
+    loss(database)
+    assert (await restore(plant, path)).frozen
+    assert "restored from a backup" in await answer_to_an_order(plant)
+
+
+async def test_an_older_copy_is_accepted_in_place_and_frozen(plant):
+    database, _ = await backed_up_and_then(plant, "freeze")
+    put_back_the_copy(database)
+    await restore_in_place(settings_of(plant))
+    assert "restored from a backup" in await answer_to_an_order(plant)
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+async def test_a_database_that_lost_entries_neither_starts_nor_verifies(plant, loss):
+    database, path = await backed_up_and_then(plant, "freeze")
+    loss(database)
+    with pytest.raises(ConfigError, match="watchmate restore"):
+        async with plant.running():
+            pass
+    verified = await watchmate("audit", "verify")
+    assert verified.status and "whole" not in verified.out
+    with pytest.raises(InputError, match="--resume needs"):
+        await restore(plant, path, resume=True)
+
+
+async def test_an_empty_file_is_refused_with_no_receipt_too_until_it_is_deleted(plant):
+    database, _ = await backed_up_and_then(plant, "freeze")
+    empty(database)
+    database.with_name("audit.receipt").unlink()
+    with pytest.raises(ConfigError, match="has been emptied"):
+        async with plant.running():
+            pass
+    database.unlink()
+    async with plant.running():
+        assert await plant.audit() == []

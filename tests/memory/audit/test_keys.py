@@ -129,7 +129,7 @@ async def test_a_receipt_catches_a_cut_end_even_after_the_log_has_grown_again(lo
     assert (await log.verify(key, early)).ok
     assert (await log.verify(key, late)).first_bad == 3
     assert not (await log.verify(key, head)).ok
-    async with open_store(log.settings(key)) as store:
+    async with open_store(log.settings(key), is_restored=True) as store:
         await store.audit.record(*[Entry("other")] * 3)
     assert (await log.verify(key, late)).first_bad == 4
 

@@ -1,5 +1,6 @@
 policy.read_only: "I am read-only by configuration (approvals.read_only), so no action runs."
 policy.frozen: "All actions are frozen, by {by} since {at}. An approver can say \"unfreeze\"."
+policy.frozen.restore: "All actions are frozen since {at}, when I was restored from a backup and could not tell whether someone had frozen them. An approver can say \"unfreeze\"."
 policy.never_touch: "The policy says that I never touch {service}."
 policy.never: "The policy never allows {tool:code} on {service}."
 policy.freeze: "A change freeze holds until {until}."

@@ -1,5 +1,6 @@
 policy.read_only: "配置为只读（approvals.read_only），不会执行任何操作。"
 policy.frozen: "所有操作已被 {by} 于 {at} 冻结。审批人可以说“解冻”。"
+policy.frozen.restore: "所有操作自 {at} 起已冻结：我当时从备份恢复，无法确认此前是否有人冻结过。审批人可以说“解冻”。"
 policy.never_touch: "策略规定不得操作 {service}。"
 policy.never: "策略不允许对 {service} 执行 {tool:code}。"
 policy.freeze: "变更冻结期持续到 {until}。"
