@@ -62,7 +62,7 @@ async def test_init_refuses_and_leaves_the_file_alone(arguments, cause):
 
 
 async def test_doctor_checks_the_model_and_both_chats_without_connecting():
-    write_config(approvals={"approvers": ["slack:U1"], "rules": [{"tools": "rolback_*"}]})
+    write_config(approvals={"approvers": ["slack:U1"]})
     async with (
         SlackEmulator() as slack,
         FeishuEmulator() as feishu,
@@ -73,14 +73,14 @@ async def test_doctor_checks_the_model_and_both_chats_without_connecting():
         assert slack.violations == feishu.violations == model.violations == []
         slack.workspace.scopes.remove("files:write")
         feishu.tenant.scopes.remove("im:resource")
+        write_config(approvals={"approvers": ["slack:U1"], "rules": [{"tools": "rolback_*"}]})
         unwell = await watchmate("doctor", env={**env, "OPENAI_API_KEY": "wrong"})
     checks = by_name(well)
     assert well.status == 0 and len(model.requests) >= 1
     assert checks["slack", "scopes"]["state"] == checks["feishu", "scopes"]["state"] == "ok"
     assert checks["chat", "feishu approvers"]["state"] == "warning"
-    assert "rolback_*" in checks["policy", "approvals.rules.0.tools"]["detail"]
-    assert unwell.status == 1 and "Failed: 3." in unwell.err
-    for cause in ("missing: files:write", "missing: im:resource", "OPENAI_API_KEY"):
+    assert unwell.status == 1 and "Failed: 4." in unwell.err
+    for cause in ("missing: files:write", "missing: im:resource", "OPENAI_API_KEY", "rolback_*"):
         assert cause in unwell.out
 
 
