@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import httpx
 import openai
 from langchain_openai import AzureChatOpenAI, ChatOpenAI
 from pydantic import SecretStr
@@ -20,6 +21,7 @@ from agent.reasoners.spending import DailySpending
 from agent.reasoners.tokens import estimate
 from config.reasoning import JsonMode, ModelSettings
 from memory.audit import Entry
+from memory.capped_http import capping_hooks
 from memory.phrases import Phrase, say
 from memory.store import Store
 
@@ -195,6 +197,7 @@ def _chat_model(settings: ModelSettings) -> ChatOpenAI | AzureChatOpenAI:
         # In an incident, the rules' answer now beats the model's after a wait.
         "max_retries": 0,
         "use_responses_api": False,
+        "http_async_client": httpx.AsyncClient(event_hooks=capping_hooks()),
     }
     if settings.api_version:
         return AzureChatOpenAI(

@@ -13,9 +13,9 @@ import stamina
 from agent.sources.protocols import SourceError
 from agent.sources.source import Check
 from config.sources.common import HttpSource
+from memory.capped_http import BadAnswer, capping_hooks
 from memory.redaction import Redactor
 
-MAX_BYTES = 16 * 1024 * 1024
 _WORTH_RETRYING = (429, 502, 503, 504)
 _MOST_CONNECTIONS = 8
 _LONGEST_EXCERPT = 2000
@@ -69,6 +69,8 @@ class HttpApi:
         except TimeoutError:
             fix = "Check the url and the network, or raise timeout_seconds."
             raise HttpError(f"{self.label} did not answer within {seconds:g} s", fix) from None
+        except BadAnswer as error:
+            raise HttpError(f"{self.label} {error}") from None
         except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError) as error:
             reason = f"cannot reach {self.label}: {str(error) or 'the connection was lost'}"
             if "CERTIFICATE_VERIFY_FAILED" in reason:
@@ -93,13 +95,8 @@ class HttpApi:
             # The first client imports its transport and loads certificates.
             self._client = self._client or await asyncio.to_thread(self._open)
         headers = {**await asyncio.to_thread(self._headers), **request.get("headers", {})}
-        body = bytearray()
-        async with self._client.stream(method, path, **{**request, "headers": headers}) as response:
-            async for chunk in response.aiter_bytes():
-                body += chunk
-                if len(body) > MAX_BYTES:
-                    raise HttpError(f"{self.label} sent more than {MAX_BYTES >> 20} MB")
-        return response.status_code, bytes(body)
+        response = await self._client.request(method, path, **{**request, "headers": headers})
+        return response.status_code, response.content
 
     def _open(self) -> httpx.AsyncClient:
         settings, auth = self._settings, None
@@ -107,7 +104,11 @@ class HttpApi:
             password = settings.password.get_secret_value() if settings.password else ""
             auth = (settings.username, password)
         return httpx.AsyncClient(
-            base_url=settings.url, auth=auth, verify=tls_context(settings), timeout=None
+            base_url=settings.url,
+            auth=auth,
+            verify=tls_context(settings),
+            timeout=None,
+            event_hooks=capping_hooks(),
         )
 
     def _headers(self) -> dict[str, str]:

@@ -17,6 +17,7 @@ from agent.analysis.digests import Instance, ServiceStatus
 from agent.sources.protocols import Controls, InstanceControls, SourceError, Subject
 from agent.sources.source import Check, Hosting, Signal, Source, Surroundings
 from config.sources.supervisor import SupervisorSource
+from memory.capped_http import BadAnswer, capping_hooks
 from memory.holds import check_held
 
 POLL_SECONDS = 0.1
@@ -213,6 +214,8 @@ async def _post(source: SupervisorSource, body: str) -> httpx.Response:
     except TimeoutError:
         limit = source.timeout_seconds
         raise SourceError(f"{_label(source)} did not answer within {limit:g} s") from None
+    except BadAnswer as error:
+        raise SourceError(f"{_label(source)} {error}") from None
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         reason = str(error) or "the connection was lost"
         raise SourceError(f"cannot reach {_label(source)}: {reason}") from None
@@ -227,7 +230,13 @@ def _client(source: SupervisorSource) -> httpx.AsyncClient:
     auth = None
     if source.username is not None:
         auth = (source.username, source.password.get_secret_value() if source.password else "")
-    return httpx.AsyncClient(transport=transport, auth=auth, verify=_tls_context(), timeout=None)
+    return httpx.AsyncClient(
+        transport=transport,
+        auth=auth,
+        verify=_tls_context(),
+        timeout=None,
+        event_hooks=capping_hooks(),
+    )
 
 
 @functools.cache

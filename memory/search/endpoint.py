@@ -9,6 +9,7 @@ import numpy as np
 import stamina
 
 from config.memory import MemorySettings
+from memory.capped_http import BadAnswer, capping_hooks
 from memory.search.embedder import EmbeddingError, Vectors
 
 _ATTEMPTS = 3
@@ -58,6 +59,8 @@ class Endpoint:
                 response = await self._client.post("embeddings", json=body)
         except TimeoutError:
             raise EmbeddingError(f"no answer within {seconds:g} seconds") from None
+        except BadAnswer as error:
+            raise EmbeddingError(f"the endpoint {error}") from None
         except httpx.HTTPError as error:
             raise _BusyError(f"the endpoint cannot be reached ({type(error).__name__})") from None
         status = response.status_code
@@ -70,10 +73,14 @@ class Endpoint:
 
 def _read(response: httpx.Response, count: int) -> Vectors:
     try:
-        by_place = {item["index"]: item["embedding"] for item in response.json()["data"]}
+        items = response.json()["data"]
+        # Gemini leaves out an index of 0, and some servers leave out all.
+        has_indexes = any("index" in item for item in items)
+        places = [item.get("index", 0) for item in items] if has_indexes else range(len(items))
+        by_place = {place: item["embedding"] for place, item in zip(places, items, strict=True)}
         vectors = np.array([by_place[place] for place in range(count)], np.float32)
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, AttributeError):
         raise EmbeddingError("the endpoint's answer is not a vector for each text") from None
     if vectors.ndim != 2 or not (np.isfinite(lengths) & (lengths > 0)).all():
         raise EmbeddingError("the endpoint's answer holds an unusable vector")
@@ -90,6 +97,7 @@ async def open_endpoint(settings: MemorySettings) -> AsyncIterator[Endpoint]:
         base_url=(settings.embedding_url or "").rstrip("/").removesuffix("/embeddings"),
         headers={"Authorization": f"Bearer {key.get_secret_value().strip()}"} if key else {},
         timeout=None,  # `_post` limits the whole exchange
+        event_hooks=capping_hooks(),
     )
     async with client:
         yield Endpoint(client, settings)

@@ -11,10 +11,11 @@ from typing import Any, TypeVar
 import aiohttp
 import stamina
 
-from agent.sources.http import MAX_BYTES, HttpError
+from agent.sources.http import HttpError
 from agent.sources.kubernetes.credentials import Access, Credentials
 from agent.sources.kubernetes.objects import Json
 from config.sources.kubernetes import KubernetesSource
+from memory.capped_http import MAX_BYTES, TOO_LARGE
 from memory.phrases import shorten
 from memory.redaction import Redactor
 
@@ -173,7 +174,7 @@ class Api:
             async for chunk in response.content.iter_any():
                 body += chunk
                 if len(body) > MAX_BYTES:
-                    raise TooMany(f"{self.label} sent more than {MAX_BYTES >> 20} MB", [])
+                    raise TooMany(f"{self.label} {TOO_LARGE}", [])
         if response.status == 401 and self._access is access:
             self._access = None
             self._credentials.forget()

@@ -12,9 +12,10 @@ import httpx
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import MCP_SESSION_ID, streamable_http_client
 
-from agent.sources.http import MAX_BYTES, request_headers, tls_context
+from agent.sources.http import request_headers, tls_context
 from agent.sources.mcp.failures import End, Failure, Lost, label_of
 from config.sources.extensions import McpSource
+from memory.capped_http import MAX_BYTES, TOO_LARGE, BadAnswer, unpacked
 
 CHECK_URL = "Check url, with its path (often /mcp, or /sse with transport: sse)."
 
@@ -55,7 +56,7 @@ class _Watch:
         return httpx.AsyncClient(
             auth=auth,
             verify=tls_context(settings),
-            # The cap on size counts what is on the wire.
+            # A proxy that packs a stream of events also holds them back.
             headers={"Accept-Encoding": "identity", **request_headers(settings)},
             timeout=None,
             event_hooks={"request": [self._sign], "response": [self._inspect]},
@@ -85,8 +86,7 @@ class _Watch:
 
 class _Body(httpx.AsyncByteStream):
     def __init__(self, response: httpx.Response, settings: McpSource, end: End | None) -> None:
-        assert isinstance(response.stream, httpx.AsyncByteStream)
-        self._stream = response.stream
+        self._stream = unpacked(response)
         self._holds_events = "event-stream" in response.headers.get("content-type", "")
         self._settings = settings
         self._end = end or (lambda failure: None)
@@ -97,12 +97,12 @@ class _Body(httpx.AsyncByteStream):
             async for chunk in self._stream:
                 size += len(chunk)
                 if size > MAX_BYTES:
-                    label = label_of(self._settings)
-                    self._end(Failure(f"{label} sent more than {MAX_BYTES >> 20} MB"))
-                    return
+                    raise BadAnswer(TOO_LARGE)
                 if self._holds_events and (b"\n\n" in chunk or b"\n\r\n" in chunk):
                     size = 0
                 yield chunk
+        except BadAnswer as error:
+            self._end(Failure(f"{label_of(self._settings)} {error}"))
         except httpx.TransportError as error:
             self._end(unreachable(self._settings, error))
             raise

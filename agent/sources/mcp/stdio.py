@@ -17,10 +17,10 @@ from mcp.shared.message import SessionMessage
 from mcp.types import JSONRPCMessage
 from pydantic import ValidationError
 
-from agent.sources.http import MAX_BYTES
 from agent.sources.mcp.failures import End, Failure, Lost, label_of
 from agent.tools.external_answers import one_line
 from config.sources.extensions import McpSource
+from memory.capped_http import MAX_BYTES, TOO_LARGE
 from memory.redaction import Redactor
 
 _STDERR_KEPT = 32_000
@@ -74,7 +74,7 @@ class _Child:
                 with suppress(ValidationError):
                     await deliver.send(SessionMessage(JSONRPCMessage.model_validate_json(line)))
         except anyio.DelimiterNotFound:
-            self._end(Failure(f"{self._label} sent more than {MAX_BYTES >> 20} MB"))
+            self._end(Failure(f"{self._label} {TOO_LARGE}"))
         except anyio.IncompleteRead:
             self._end(await self._why_it_ended())
 

@@ -1,8 +1,8 @@
 """Feishu's API through the SDK: one attempt each, with every failure as a `DeliveryError`.
 
 The SDK's async methods stall the loop twice: to fetch a token, and to build a TLS context for every
-call. Its token cache also keeps a rejected token. So its requests are sent from threads, and the
-token is kept here.
+call. Its token cache also keeps a rejected token, and it reads an answer of any size. So the
+requests that it builds are sent from threads here, and the token is kept here.
 """
 
 import asyncio
@@ -10,14 +10,15 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import lark_oapi as lark
+import requests
 from lark_oapi.api.im import v1 as im
 from lark_oapi.api.tenant.v2 import QueryTenantRequest
-from lark_oapi.core.http.transport import MultipartEncoder, Transport
-from lark_oapi.core.model import Config
+from lark_oapi.core.http.transport import MultipartEncoder, _build_header, _build_url
 
 from bot.chat.adapter import DeliveryError
 from bot.chat.feishu.answers import Json, Refused, TokenRejected, part, read_answer, serialised
 from bot.chat.feishu.decoding import Sent, unix_seconds
+from memory.capped_http import MAX_BYTES, TOO_LARGE
 from memory.clock import Clock
 
 TIMEOUT_SECONDS = 10.0
@@ -33,9 +34,7 @@ class Api:
         self.app_id = app_id
         self._app_secret = app_secret
         self._clock = clock
-        self._config = Config()
-        self._config.domain = domain
-        self._config.timeout = TIMEOUT_SECONDS
+        self._domain = domain
         # Its own, so that replies never queue behind the bot's other work.
         self._threads = ThreadPoolExecutor(16, "feishu-api")
         self._token = ""
@@ -168,17 +167,36 @@ class Api:
             request.body = MultipartEncoder(form)
             request.headers["Content-Type"] = request.body.content_type
         try:
-            sending = self._threads.submit(Transport.execute, self._config, request, option)
+            sending = self._threads.submit(_exchange, self._domain, request, option)
         except RuntimeError:
             raise DeliveryError("the Feishu adapter has stopped") from None
         try:
-            # The SDK's own timeout is for each read, not for the whole call.
-            raw = await asyncio.wait_for(asyncio.wrap_future(sending), TIMEOUT_SECONDS)
+            # The timeout of `requests` is for each read, not for the whole call.
+            return await asyncio.wait_for(asyncio.wrap_future(sending), TIMEOUT_SECONDS)
         except TimeoutError:
             raise DeliveryError(f"no answer within {TIMEOUT_SECONDS:g} s") from None
         except (OSError, ValueError) as error:
             raise DeliveryError(f"{type(error).__name__}: {error}") from None
-        return read_answer(raw.status_code, raw.headers, raw.content)
+
+
+def _exchange(domain: str, request: Any, option: Any) -> Json:
+    body, content = request.body, bytearray()
+    if body is not None and not isinstance(body, MultipartEncoder):
+        body = lark.JSON.marshal(body).encode()
+    with requests.request(
+        request.http_method.name,
+        _build_url(domain, request.uri, request.paths),
+        headers=_build_header(request, option),
+        params=request.queries,
+        data=body,
+        timeout=TIMEOUT_SECONDS,
+        stream=True,
+    ) as response:
+        for piece in response.iter_content(2**16):
+            content += piece
+            if len(content) > MAX_BYTES:
+                raise DeliveryError(f"the server {TOO_LARGE}")
+    return read_answer(response.status_code, response.headers, bytes(content))
 
 
 def _message(kind: str, content: Json) -> Json:

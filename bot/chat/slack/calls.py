@@ -11,8 +11,10 @@ from slack_sdk.errors import SlackApiError, SlackRequestError
 from slack_sdk.proxy_env_variable_loader import load_http_proxy_from_env
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
+from slack_sdk.web.file_upload_v2_result import FileUploadV2Result
 
 from bot.chat.adapter import DeliveryError
+from memory.capped_http import MAX_BYTES, TOO_LARGE
 
 TIMEOUT_SECONDS = 10
 
@@ -37,9 +39,40 @@ class Refused(DeliveryError):
         super().__init__(code, permanent=code not in _BAD_TOKEN)
 
 
+class _CappedClient(AsyncWebClient):
+    async def _request(self, *, http_verb: str, api_url: str, req_args: Any) -> dict[str, Any]:
+        req_args["middlewares"] = (_read_capped,)
+        return await super()._request(http_verb=http_verb, api_url=api_url, req_args=req_args)
+
+    async def _upload_file(self, *, url: str, data: bytes, **how: Any) -> FileUploadV2Result:
+        limit = aiohttp.ClientTimeout(how["timeout"])
+        async with (
+            aiohttp.ClientSession(timeout=limit, middlewares=(_read_capped,)) as session,
+            session.post(url, data=data, proxy=how["proxy"]) as response,
+        ):
+            return FileUploadV2Result(response.status, await response.text(errors="replace"))
+
+
+async def _read_capped(
+    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+) -> aiohttp.ClientResponse:
+    """The SDK reads an answer of any size. It finds this one already read."""
+    response, body = await send(request), bytearray()
+    try:
+        async for chunk in response.content.iter_any():
+            body += chunk
+            if len(body) > MAX_BYTES:
+                raise DeliveryError(f"the server {TOO_LARGE}")
+    except BaseException:
+        response.close()
+        raise
+    response._body = bytes(body)
+    return response
+
+
 def web_client(api_url: str, token: str | None = None) -> AsyncWebClient:
     # By default the SDK repeats a call whose connection dropped, which posts a message twice.
-    client = AsyncWebClient(token, base_url=api_url, timeout=TIMEOUT_SECONDS, retry_handlers=[])
+    client = _CappedClient(token, base_url=api_url, timeout=TIMEOUT_SECONDS, retry_handlers=[])
     client.proxy = proxy_for(api_url)
     return client
 

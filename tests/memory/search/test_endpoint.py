@@ -12,6 +12,7 @@ from memory.cases import Cases
 from memory.episodes import Episodes
 from memory.keys import Audience
 from memory.search import meaning
+from memory.search.endpoint import open_endpoint
 from memory.search.recall import open_search
 from tests.emulators.loopback import until
 from tests.memory.search.incidents import INCIDENTS, UNRELATED, case, episode
@@ -159,6 +160,20 @@ async def test_a_senseless_answer_costs_one_query_its_vector(store, server, remo
 
         assert (await search.search("quorum", ANYONE, 1)).keywords_only
         assert not (await search.search("quorum", ANYONE, 1)).keywords_only
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        [{"index": 1, "embedding": [0, 2]}, {"embedding": [2, 0]}],
+        [{"embedding": [2, 0]}, {"embedding": [0, 2]}],
+    ],
+    ids=["no-index-of-0", "no-index-at-all"],
+)
+async def test_an_index_may_be_left_out(server, remote, data):
+    server.faults.append(web.json_response({"data": data}))
+    async with open_endpoint(remote().memory) as endpoint:
+        assert (await endpoint.embed(["first", "second"])).tolist() == [[1, 0], [0, 1]]
 
 
 async def test_a_busy_server_is_asked_again_and_a_silent_one_later(
