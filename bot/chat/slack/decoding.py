@@ -12,7 +12,8 @@ from memory.keys import Person, Thread
 PLATFORM = "slack"
 # The action_id of the field beside buttons.
 REASON = "reason"
-_SLACKBOT = "USLACKBOT"
+# Slackbot, and the sender of Slack's own notices.
+_SYSTEM_USERS = ("USLACKBOT", "USLACK")
 
 # Any other subtype is a bot's message or a notice, such as an edit, an unfurl or a deletion.
 _TYPED_BY_A_PERSON = {None, "file_share", "me_message", "thread_broadcast"}
@@ -74,7 +75,7 @@ def decode_mention(body: dict[str, Any], bot: Identity) -> Mention | None:
 def decode_overheard(event: dict[str, Any], bot: Identity) -> Overheard | None:
     """None unless another bot has written at the top of a channel. Reminders do not count."""
     channel, ts = event.get("channel"), event.get("ts")
-    if event["type"] != "message" or not (channel and ts) or event.get("user") == _SLACKBOT:
+    if event["type"] != "message" or not (channel and ts) or event.get("user") in _SYSTEM_USERS:
         return None
     post = decode_post(event, bot)
     if post is None or post.author != "bot" or event.get("thread_ts", ts) != ts:
@@ -135,7 +136,7 @@ def _reason(body: dict[str, Any], action: dict[str, Any]) -> str:
 def _is_from_a_bot(message: dict[str, Any]) -> bool:
     if message.get("bot_id") or message.get("bot_profile"):
         return True
-    return message.get("subtype") == "bot_message" or message.get("user") == _SLACKBOT
+    return message.get("subtype") == "bot_message" or message.get("user") in _SYSTEM_USERS
 
 
 def thread_in(bot: Identity, channel: str, root: str) -> Thread:

@@ -85,6 +85,7 @@ async def test_every_event_for_one_message_has_one_id(adapter, slack, inbox):
         EVENT | {"subtype": "bot_message", "user": None},
         DIRECT | {"bot_profile": {"id": "B9"}},
         DIRECT | {"user": "USLACKBOT"},
+        DIRECT | {"user": "USLACK"},
         DIRECT | {"subtype": "message_changed", "message": DIRECT},
         DIRECT | {"subtype": "message_deleted"},
         EVENT | {"type": "message", "channel_type": "channel"},
