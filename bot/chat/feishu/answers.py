@@ -13,12 +13,16 @@ INVALID_CARD = 230099
 SCREENED = {230022, 230028}
 CONTENT_REFUSED = {TOO_LARGE, INVALID_CARD, *SCREENED}
 NO_TOPICS = 230071
+# The message is recalled or deleted, or its topic is no more.
+GONE = {230011, 230019, 230110, 231003}
 NOT_A_CARD = {230001, 230054}
 # Edited 20 times already, or too long ago.
 NO_MORE_EDITS = {230031, 230072, 230075}
 
 _BAD_TOKEN = {99991661, 99991663, 99991664, 99991665, 99991668}
 _THROTTLED = {99991400, 230020}
+_QUOTA_SPENT = 99991403
+_QUOTA_RETRY_SECONDS = 60
 # An earlier attempt with the same uuid is still being sent.
 _IN_PROGRESS = 230049
 
@@ -60,6 +64,9 @@ def read_answer(status: int, headers: Mapping[str, str], content: bytes) -> Json
     code, reason = answer.get("code"), str(answer.get("msg") or "")
     if not isinstance(code, int):
         code = None
+    if code == _QUOTA_SPENT:
+        problem = f"the organisation's monthly quota of API calls is used up ({code})"
+        raise DeliveryError(problem, retry_after=_QUOTA_RETRY_SECONDS)
     if status == 429 or code in _THROTTLED:
         lowered = {name.lower(): value for name, value in headers.items()}
         wait = lowered.get("x-ogw-ratelimit-reset", "")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import structlog
 
 from bot.chat.adapter import DeliveryError, Mention
+from bot.chat.feishu.anchors import Anchors
 from bot.chat.feishu.answers import Json
 from memory.clock import Clock
 from memory.keys import Visibility
@@ -26,6 +27,7 @@ class Chats:
     def __init__(self, api: "Api", clock: Clock) -> None:
         self._api = api
         self._clock = clock
+        self.anchors = Anchors()
         self._described: dict[str, tuple[Json, float]] = {}
         self._takes_topics: dict[str, bool] = {}
         self._direct: set[str] = set()
@@ -34,6 +36,7 @@ class Chats:
 
     def note(self, mention: Mention) -> None:
         chat = mention.thread.channel
+        self.anchors.note(mention.thread, mention.message_id)
         self._takes_topics.setdefault(chat, not mention.direct)
         if mention.direct:
             self._direct.add(chat)

@@ -14,6 +14,7 @@ from bot.chat.adapter import Attachment, DeliveryError
 from bot.chat.feishu import rendering
 from bot.chat.feishu.answers import (
     CONTENT_REFUSED,
+    GONE,
     NO_MORE_EDITS,
     NO_TOPICS,
     NOT_A_CARD,
@@ -103,14 +104,28 @@ class Posting:
         uuid = hashlib.sha256(unique.encode()).hexdigest()[:40]
         if not thread.id:
             return await self._api.send_in(thread.channel, kind, content, uuid)
-        reply = partial(self._api.reply, thread.id, kind, content, uuid)
-        if await self._chats.takes_topics(thread.channel):
+        anchors = self._chats.anchors
+        while anchor := anchors.of(thread):
+            try:
+                return await self._reply_to(anchor, thread.channel, kind, content, uuid)
+            except Refused as error:
+                if error.code not in GONE:
+                    raise
+                anchors.note_gone(thread, anchor)
+        log.warning("a thread's messages were recalled; posting in its chat", thread=str(thread))
+        sent = await self._api.send_in(thread.channel, kind, content, uuid)
+        anchors.note(thread, sent.message_id)
+        return sent
+
+    async def _reply_to(self, anchor: str, chat: str, kind: str, content: Json, uuid: str) -> Sent:
+        reply = partial(self._api.reply, anchor, kind, content, uuid)
+        if await self._chats.takes_topics(chat):
             try:
                 return await reply(in_topic=True)
             except Refused as error:
                 if error.code != NO_TOPICS:
                     raise
-                self._chats.note_no_topics(thread.channel)
+                self._chats.note_no_topics(chat)
         return await reply(in_topic=False)
 
     async def _update_card(self, message_id: str, card: Json) -> None:

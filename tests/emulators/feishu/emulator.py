@@ -157,6 +157,11 @@ class FeishuEmulator:
             await self.send_event(self.event_for(message.id), wait=wait)
         return message.id
 
+    def recall(self, message_id, *, with_topic=False):
+        """Replies to it are refused and, `with_topic`, those to any message under it."""
+        message = self.tenant.said[message_id]
+        message.recalled, message.topic_is_gone = True, with_topic
+
     async def redeliver(self, message_id):
         """Sends the same message again, under a new event id, as Feishu may."""
         await self.send_event(self.event_for(message_id))

@@ -50,9 +50,17 @@ class Messaging:
         self._recent = defaultdict(deque)
         self._by_uuid = {}
         self._uploads = {}
+        self._told_gone = set()
 
     def reply(self, call):
-        target = self._message(call.id)
+        target = self._message(call.id, even_recalled=True)
+        if target.recalled or (target.root and target.root.topic_is_gone):
+            # The first such reply could not be foreseen.
+            kind = Refusal if target.id in self._told_gone else Objection
+            self._told_gone.add(target.id)
+            if target.recalled:
+                raise kind(230011, "The message is recalled.")
+            raise kind(230019, "The topic does not exist.")
         in_topic = call.body.get("reply_in_thread", False)
         if in_topic and not target.chat.allows_topics:
             raise Objection(230071, "The group does not support reply in thread.")

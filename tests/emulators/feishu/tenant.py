@@ -68,6 +68,7 @@ class ChatMessage:
     topic: str | None = None
     mentions: list = field(default_factory=list)
     recalled: bool = False
+    topic_is_gone: bool = False
     # The messages in a forwarded bundle.
     bundled: list = field(default_factory=list)
     # The rest is for the bot's own messages.
