@@ -182,7 +182,12 @@ class Verifier:
         if status is None:
             return None
         change = self.action.proposal.change
+        if status.unseen and len(status.running) < change.running_after and not is_down(status):
+            return None
         if status.desired is None:
+            if all(operation.verb == "restart" for operation in change.operations):
+                # A host that could not be reached may be back.
+                return len(status.running) >= change.running_after
             return len(status.running) == change.running_after
         # An autoscaler may have changed the count since.
         is_whole = len(status.running) == status.desired and not status.converging

@@ -85,6 +85,8 @@ class LogDigest(Record):
     sampled: int | None = None
     # With a sample: the store counted `errors` itself.
     errors_are_exact: bool = False
+    # Why some hosts could not be read. All else is about the others.
+    unseen: list[str] = []
 
 
 class Instance(Record):
@@ -170,6 +172,8 @@ class ServiceStatus(Record):
     desired: int | None = None
     # Some instances still belong to an earlier revision or size.
     converging: bool = False
+    # Why some hosts could not be read. They count neither as up nor as down.
+    unseen: list[str] = []
 
     @property
     def wanted(self) -> list[Instance]:

@@ -86,6 +86,8 @@ def _leaves_doubt(item: Evidence, ruled_out: list[str]) -> bool:
         return False
     if item.call.tool == "list_alerts":
         return bool(finding.gaps) or finding.abnormal
+    if any(gap.key == "gap.hosts_unseen" for gap in finding.gaps):
+        return True
     is_ignored = item.service in ruled_out and finding.abnormal
     return bool(item.service) and (not item.ok or finding.stale or is_ignored)
 

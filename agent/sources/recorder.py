@@ -70,6 +70,8 @@ async def gather_telemetry(
                 reading = logs.transcript(window) if isinstance(logs, Transcribable) else None
                 if transcript := await read(f"{name} logs", reading):
                     recording.logs[name] = transcript
+                    for why in transcript.unseen:
+                        recording.gaps.append(redactor.redact(f"{name} logs: {why}"))
                     if transcript.is_cut:
                         cut = f"cut short by a cap, such as that of {MOST_ENTRIES:,} entries"
                         recording.gaps.append(f"{name} logs: {cut}")

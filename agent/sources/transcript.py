@@ -23,6 +23,8 @@ class Transcript:
     entries: list[tuple[float, str]]
     # A cap was reached, so the oldest are missing.
     is_cut: bool = False
+    # Why some hosts could not be read.
+    unseen: tuple[str, ...] = ()
 
 
 @runtime_checkable

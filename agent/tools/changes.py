@@ -11,7 +11,7 @@ from agent.analysis.digests import Instance, ServiceStatus
 from agent.catalog import Service
 from agent.change import Change, Operation, Verb
 from agent.request import ToolCall
-from agent.tools.telemetry import is_down
+from agent.tools.telemetry import describe_unseen, is_down
 from agent.tools.tool import ShortText
 from agent.tools.workloads import workload_of
 from memory.phrases import Phrase, Refusal, names, say
@@ -45,9 +45,14 @@ async def restart_service(service: Service, instance: ShortText | None = None) -
             for each in instances
         ],
         effect=[_listing("restart", instances), *_who_carries_on(serving, others)],
-        warnings=[say("change.only_instance", service=service.name)]
-        if serving and not others
-        else [],
+        warnings=[
+            *(
+                [say("change.only_instance", service=service.name)]
+                if serving and not others
+                else []
+            ),
+            *describe_unseen(service, status.unseen),
+        ],
         replicas_before=len(status.wanted),
         running_after=sum(each in instances or each.state != "failed" for each in status.wanted),
         was_down=is_down(status),
@@ -59,6 +64,10 @@ async def scale_service(
 ) -> Change:
     """Sets the number of instances. Adds capacity for real load; repairs no broken instance."""
     status = await _status(service)
+    if status.unseen:
+        raise Refusal(
+            say("refusal.hosts_unseen", service=service.name, why="; ".join(status.unseen))
+        )
     lowest, highest = replica_range(service, status)
     allowed = service.replicas.max if service.replicas else replicas
     if not service.workload and len(status.instances) < replicas <= allowed:

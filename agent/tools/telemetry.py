@@ -75,6 +75,7 @@ async def _read_logs(
     else:
         facts = [*_describe_volume(digest), *shown]
     gaps = [say(f"gap.logs_capped.{cap}", service=service.name) for cap in digest.limits_hit]
+    gaps += describe_unseen(service, digest.unseen)
     if digest.sampled is not None:
         key = "gap.logs_sampled.exact_errors" if digest.errors_are_exact else "gap.logs_sampled"
         gaps.append(say(key, service=service.name, sampled=digest.sampled, count=digest.lines))
@@ -134,7 +135,17 @@ async def check_service_status(service: Service) -> Finding:
     facts = describe_status(status)
     if starts := [instance.started_at for instance in status.running if instance.started_at]:
         facts.append(say("status.started", at=Moment(at=max(starts))))
-    return Finding(facts=facts, abnormal=is_down(status), observation=Observation(status=status))
+    return Finding(
+        facts=facts,
+        gaps=describe_unseen(service, status.unseen),
+        abnormal=is_down(status),
+        observation=Observation(status=status),
+    )
+
+
+def describe_unseen(service: Service, reasons: list[str]) -> list[Phrase]:
+    why = "; ".join(reasons)
+    return [say("gap.hosts_unseen", service=service.name, why=why)] if reasons else []
 
 
 def is_down(status: ServiceStatus) -> bool:

@@ -3,6 +3,7 @@
 import os
 import time
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,12 +11,14 @@ from agent.analysis.digests import Window
 from agent.catalog import Catalog, Service
 from agent.sources.protocols import SourceError, Subject
 from agent.sources.systemd import Systemd
-from agent.tools.changes import restart_service
+from agent.tools.changes import restart_service, scale_service
 from agent.tools.commands import diagnostic_tool
 from config.commands import CommandSettings
 from config.services import LogSettings
 from config.sources.systemd import SystemdSource
 from memory.keys import ServiceKey
+from memory.phrases import Refusal
+from tests.harness import World, is_card
 from tests.ports import free_port
 from tests.servers.sshd import access_to, sshd
 from tests.servers.systemd import systemd, wait_for
@@ -178,10 +181,44 @@ async def test_a_wrong_unit_is_an_error_with_the_nearest(source):
 async def test_an_unreachable_host_is_neither_up_nor_failed(fleet, source):
     dead = f"127.0.0.1:{free_port()}"
     machines = source(hosts=[dead, fleet.hosts[0]], retries=0)
-    said = f"cannot reach {dead}: Connection refused; on {fleet.hosts[0]} it is running"
-    with pytest.raises(SourceError, match=said):
+    why, orders = f"cannot reach {dead}: Connection refused", hosting(machines, "orders")
+    seen = await status(machines, "orders")
+    assert [(each.name, each.state) for each in seen.instances] == [(fleet.hosts[0], "running")]
+    digest = await orders.logs.reader.digest(lately())
+    assert digest.lines > 0 and digest.unseen == seen.unseen == [why]
+    assert (await orders.logs.reader.transcript(lately())).unseen == (why,)
+    assert (await orders.shell.run(["true"], None, 60, 100)).status == 0
+    key = ServiceKey(environment="production", name="orders")
+    with pytest.raises(Refusal) as refused:
+        await scale_service(Service(key, runtime=orders.status.reader), 2)
+    assert why in worded(refused.value.reason)
+    # What answers may be a spare, which does not show that the service is down.
+    fleet.first.run("systemctl", "stop", "orders")
+    with pytest.raises(SourceError, match=f"{why}; on {fleet.hosts[0]} it is"):
         await status(machines, "orders")
-    assert (await hosting(machines, "orders").shell.run(["true"], None, 60, 100)).status == 0
+
+
+async def test_an_unreachable_host_hides_no_other_and_is_never_healthy(fleet, tmp_path):
+    dead = f"127.0.0.1:{free_port()}"
+    machines = fleet.access | {"type": "systemd", "hosts": [dead, *fleet.hosts], "retries": 0}
+    world = World(tmp_path, SimpleNamespace(url=""), time.time() + 600)
+    world.config |= {
+        "sources": {"web": machines | {"timeout_seconds": 60, "stay_up_seconds": 1}},
+        "services": {"orders": {"runtime": {"source": "web", "name": "orders"}}},
+    }
+    async with world.running():
+        calm = await world.say("is orders ok?")
+        fleet.second.run("sh", "-c", "touch /run/broken; systemctl restart orders")
+        wait_for(lambda: fleet.second.show("orders", "ActiveState") == "failed")
+        broken = await world.say("what is wrong with orders?", thread="t2")
+        card = next(filter(is_card, broken + await world.say("restart orders", thread="t3")))
+        fleet.second.run("rm", "/run/broken")
+        await world.click(card, "Approve")
+    print(*(m.text for m in world.chat.messages), sep="\n-----\n")
+    assert world.results[0].report.conclusion.status != "healthy"
+    assert any(f"cannot reach {dead}" in shown.text for shown in calm)
+    assert any("exit status 3" in shown.text and dead in shown.text for shown in broken)
+    assert fleet.second.show("orders", "ActiveState") == "active"
 
 
 async def test_the_journal_of_all_hosts_is_digested(fleet, source):

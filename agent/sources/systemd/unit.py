@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import TypeVar
 
 from agent.analysis.digests import Instance, LogDigest, Problem, ServiceStatus, Window
@@ -30,33 +31,38 @@ class Unit:
         self._around = around
 
     async def status(self) -> ServiceStatus:
-        """Of all hosts or of none: one that is silent can be counted neither as up nor as down."""
         seen, errors = await self._ask_each(self._look)
         instances = [instance for instance, _ in seen.values()]
-        if errors:
-            troubled_first = sorted(instances, key=lambda instance: instance.state == "running")
-            known = [f"on {each.name} it is {each.detail or each.state}" for each in troubled_first]
+        if errors and all(instance.state == "stopped" for instance in instances):
+            # Those may be spares, and the unit is not known to be down.
+            known = [f"on {each.name} it is {each.detail or each.state}" for each in instances]
             raise SourceError("; ".join([*_some(errors), *_some(known)]))
         problems = [problem for _, found in seen.values() for problem in found]
-        return ServiceStatus(instances=instances, problems=_merged(problems))
+        return ServiceStatus(instances=instances, problems=_merged(problems), unseen=_some(errors))
 
     async def digest(self, window: Window, keyword: str | None = None) -> LogDigest:
-        journals, around = await self._journals(window), self._around
-        return await run_in_worker(
+        (journals, unseen), around = await self._journals(window), self._around
+        digest = await run_in_worker(
             digest_journals,
             *(journals, window, keyword, around.redactor, around.zone),
             timeout_seconds=TIMEOUT_SECONDS,
         )
+        if unseen and not digest.lines:
+            raise SourceError("; ".join([*unseen, "nothing was found on the other hosts"]))
+        return digest.model_copy(update={"unseen": unseen})
 
     async def transcript(self, window: Window) -> Transcript:
-        journals, around = await self._journals(window), self._around
-        return await run_in_worker(
+        (journals, unseen), around = await self._journals(window), self._around
+        transcript = await run_in_worker(
             transcribe_journals,
             *(journals, window, around.redactor, around.zone),
             timeout_seconds=4 * TIMEOUT_SECONDS,
         )
+        return replace(transcript, unseen=tuple(unseen))
 
-    async def _journals(self, window: Window) -> list[Outcome]:
+    async def _journals(self, window: Window) -> tuple[list[Outcome], list[str]]:
+        """With why the others could not be read."""
+
         async def read(host: Host) -> Outcome:
             share = MAX_JOURNAL_BYTES // len(self._hosts)
             journal = await host.journal(self._name, window.start, window.end, share)
@@ -65,9 +71,9 @@ class Unit:
             return journal
 
         journals, errors = await self._ask_each(read)
-        if errors:
+        if not journals:
             raise SourceError("; ".join(_some(errors)))
-        return list(journals.values())
+        return list(journals.values()), _some(errors)
 
     async def run(
         self, argv: Sequence[str], instance: str | None, timeout_seconds: float, max_bytes: int
