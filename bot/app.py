@@ -1,7 +1,7 @@
 """The one place where the parts are wired together."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
@@ -15,6 +15,7 @@ from agent.reasoners.reasoner import Reasoner
 from agent.report import Result
 from bot.alerts.desk import AlertDesk
 from bot.chat.adapter import ChatAdapter
+from bot.chat.connections import Connections
 from bot.conversation.dispatcher import Dispatcher
 from bot.conversation.front_desk import FrontDesk
 from bot.conversation.inbox import Inbox
@@ -61,6 +62,8 @@ class Core:
 class Bot:
     core: Core
     loops: Sequence[WorkLoop]
+    # The platforms that have started so far.
+    connected: Collection[str]
 
     async def settled(self) -> None:
         """Returns when all that is left waits on a person."""
@@ -105,38 +108,44 @@ async def running_bot(
     adapters: Sequence[ChatAdapter],
     on_result: Callable[[Result], object] = lambda result: None,
 ) -> AsyncIterator[Bot]:
-    parts, settings = core.parts, core.parts.settings
+    """A platform that cannot be reached, or a source that is slow, joins in later."""
+    parts, settings, inventory = core.parts, core.parts.settings, core.inventory
     by_platform = {adapter.platform: adapter for adapter in adapters}
     platforms = list(by_platform)
     database = parts.store.database
     inbox, locks = Inbox(parts.store), ThreadLocks(database)
-    sender = Sender(parts.outbox, by_platform, core.words)
+    chats = Connections(adapters)
+    sender = Sender(parts.outbox, by_platform, core.words, chats.started)
     dispatcher = Dispatcher(
         inbox,
         locks,
         Responder(parts, core.environments, inbox, on_result),
         sender,
-        platforms,
+        chats.tried,
         settings.agent.max_concurrent_runs,
+        inventory.listed,
     )
-    performer = Performer(parts, core.environments, core.inventory.controls)
+    performer = Performer(parts, core.environments, inventory.controls)
     parts.policy.people.groups = {adapter.platform: adapter.group_members for adapter in adapters}
-    reconciler = Reconciler(parts.ledger, performer, sender, platforms, dispatcher)
-    triage = Triage(parts, core.environments, inbox, by_platform, dispatcher, sender)
+    reconciler = Reconciler(parts.ledger, performer, sender, chats.tried, dispatcher, inventory)
+    triage = Triage(parts, core.environments, inbox, chats.started, dispatcher, sender, inventory)
     desk = FrontDesk(parts, inbox, sender)
-    alerts = AlertDesk(parts, core.environments, inbox, by_platform)
+    alerts = AlertDesk(
+        parts, core.environments, inbox, by_platform, chats.started, inventory.listed_for_alert
+    )
     retention = Retention(parts.store, settings, locks)
     loops = [alerts, triage, dispatcher, reconciler, sender, retention]
     health = Health(database, adapters)
+
     async with AsyncExitStack() as stack:
         stack.enter_context(serving_alone(database, platforms))
-        await core.inventory.refresh()
-        stack.push_async_callback(_end, asyncio.create_task(core.inventory.keep_fresh()))
-        for adapter in adapters:
-            await adapter.start(desk)
-            stack.push_async_callback(adapter.stop)
+        await stack.enter_async_context(inventory.kept_fresh())
+        stack.push_async_callback(chats.close)
+        stack.push_async_callback(health.close)
         if platforms != [TERMINAL]:
-            routes = [*alerts.routes(), *(route for each in adapters for route in each.routes())]
+            modes = {"slack": settings.slack.mode, "feishu": settings.feishu.mode}
+            events = [chats.route(name) for name in platforms if modes.get(name) == "http"]
+            routes = [*alerts.routes(), *events]
             monitoring = [*health.routes(), *Metrics(parts.store, health).routes()]
             await stack.enter_async_context(serving(settings.http, routes, monitoring))
         await sender.note_leftovers()
@@ -150,9 +159,14 @@ async def running_bot(
         for starts_work in (dispatcher, triage, alerts):
             stack.push_async_callback(_end, tasks[starts_work])
         stack.callback(health.begin_stopping)
+        await chats.open(desk)
+        for loop in loops:
+            loop.wake.set()
+        await inventory.listed_or_late()
+        health.end_starting()
         parts.search.start_loading()
         stack.push_async_callback(_end, asyncio.create_task(parts.runbooks.keep_in_sync()))
-        yield Bot(core, loops)
+        yield Bot(core, loops, chats.started)
 
 
 def chat_adapters(settings: Settings) -> list[ChatAdapter]:

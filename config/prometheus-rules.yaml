@@ -22,7 +22,7 @@ groups:
         for: 1m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.instance }} cannot read its database, so it answers nothing."
+          summary: "{{ $labels.instance }} cannot read or write its database, so it answers nothing."
 
       - alert: WatchmateLoopDown
         expr: watchmate_loop_up == 0

@@ -1,6 +1,6 @@
 """All of alerting as one part: its routes, its loop, and its ear in watched channels."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Awaitable, Callable, Mapping, Set
 from functools import partial
 
 import structlog
@@ -32,16 +32,19 @@ class AlertDesk(WorkLoop):
         environments: Environments,
         inbox: Inbox,
         adapters: Mapping[str, ChatAdapter],
+        started: Mapping[str, ChatAdapter],
+        listed: Callable[[str], Awaitable[None]],
     ) -> None:
         """Make it before the adapters start. Raises `ConfigError`."""
         settings, store = parts.settings, parts.store
         self._parts = parts
         self._environments = environments
+        self._listed = listed
         self._router = Router(settings, environments)
         self._backlog = Backlog(store, settings.alerts, environments)
         super().__init__(self._backlog.changed)
         investigations = Investigations(parts, environments, self._router, inbox)
-        self._threads = Threads(parts, self._router, investigations, adapters)
+        self._threads = Threads(parts, self._router, investigations, started)
         self._is_on = list(adapters) != [TERMINAL]
         if self._is_on:
             check_routes(settings, adapters)
@@ -56,13 +59,16 @@ class AlertDesk(WorkLoop):
         if not (self._is_on and token):
             return []
         secret = token.get_secret_value()
-        return Webhooks(secret, store, self._router, self._environments, self._backlog).routes()
+        return Webhooks(
+            secret, store, self._router, self._environments, self._backlog, self._listed
+        ).routes()
 
     async def hear(self, message: Overheard) -> None:
         store, now = self._parts.store, self._parts.store.clock.now()
         if now - (message.sent_at or now) > self._parts.settings.access.stale_minutes * 60:
             log.warning("another bot's message came too late", thread=str(message.thread))
         elif text := store.redactor.redact(message.text).strip():
+            await self._listed(text)
             cleared = message.model_copy(update={"text": text})
             alert = read_overheard(cleared, now, self._router, self._environments)
             await self._backlog.add([alert])

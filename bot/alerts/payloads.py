@@ -1,8 +1,9 @@
 """Reads the bodies of webhooks. Fields that it does not know are passed over."""
 
 import json
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -12,8 +13,9 @@ from pydantic import (
     ConfigDict,
     Field,
     NonNegativeInt,
-    TypeAdapter,
     ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
     model_validator,
 )
 
@@ -24,27 +26,60 @@ from config.section import ANY_CASE, ONE_OR_MORE
 from memory.change_record import ChangeKind
 
 ShapeT = TypeVar("ShapeT")
+EntryT = TypeVar("EntryT")
+ModelT = TypeVar("ModelT", bound=BaseModel)
 
 MOST_ALERTS = 20_000
 MOST_CHANGES = 100
-_LONGEST_TEXT = 20_000
+
+
+@dataclass
+class Batch(Generic[EntryT]):
+    """An entry that cannot be read is refused by itself."""
+
+    # By their place in the body, such as "alerts.3.".
+    entries: dict[str, EntryT] = field(default_factory=dict)
+    refused: list[str] = field(default_factory=list)
+
+    def refuse(self, place: str, error: InputError) -> None:
+        self.entries.pop(place, None)
+        self.refused.append(f"{place}{error}")
 
 
 def _in_utc(moment: datetime) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def _as_text(value: object) -> object:
-    return json.dumps(value) if isinstance(value, bool) else value
+def _as_text(value: object) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    # A sender that cuts its text may leave half of a surrogate pair.
+    return text.encode(errors="replace").decode()
+
+
+def _or_none(value: object, read: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return read(value)
+    except ValidationError:
+        return None
+
+
+def _without_nulls(given: object) -> object:
+    if not isinstance(given, dict):
+        return given
+    return {name: value for name, value in given.items() if value is not None}
 
 
 Time = Annotated[datetime, AfterValidator(_in_utc)]
-Text = Annotated[str, BeforeValidator(_as_text), Field(max_length=_LONGEST_TEXT)]
+# Of any length. It is cut once it has been redacted, since a cut could leave half of a secret.
+Text = Annotated[str, BeforeValidator(_as_text)]
+Labels = Annotated[dict[Text, Text], BeforeValidator(_without_nulls)]
 Status = Annotated[Literal["firing", "resolved"], ANY_CASE]
+# An alert is worth showing without such a field.
+Dispensable = Annotated[ShapeT | None, WrapValidator(_or_none)]
 
 
 class _Shape(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+    model_config = ConfigDict(str_strip_whitespace=True)
 
     @model_validator(mode="before")
     @classmethod
@@ -57,18 +92,18 @@ class _Shape(BaseModel):
 
 class _GroupedAlert(_Shape):
     status: Status
-    labels: dict[str, Text]
-    annotations: dict[str, str] = {}
-    startsAt: Time | None = None
-    endsAt: Time | None = None
+    labels: Labels
+    annotations: Dispensable[Labels] = None
+    startsAt: Dispensable[Time] = None
+    endsAt: Dispensable[Time] = None
 
 
 class _Group(_Shape):
     """Alertmanager's format, which Grafana's extends."""
 
-    alerts: list[_GroupedAlert] = Field(max_length=MOST_ALERTS)
-    groupLabels: dict[str, str] = {}
-    truncatedAlerts: NonNegativeInt = 0
+    alerts: list[Any] = Field(max_length=MOST_ALERTS)
+    groupLabels: Dispensable[Labels] = None
+    truncatedAlerts: Dispensable[NonNegativeInt] = None
 
 
 class _PlainAlert(_Shape):
@@ -79,8 +114,8 @@ class _PlainAlert(_Shape):
     service: Text = ""
     environment: Text = ""
     severity: Text = ""
-    labels: dict[str, Text] = {}
-    time: Time | None = None
+    labels: Labels = {}
+    time: Dispensable[Time] = None
 
 
 class PostedChange(_Shape):
@@ -96,51 +131,46 @@ class PostedChange(_Shape):
     time: Time | None = None
 
 
-def read_group(body: bytes, now: float) -> list[Incoming]:
-    """Like the other readers, it raises `InputError`."""
+def read_group(body: bytes, now: float) -> Batch[Incoming]:
+    """Like the other readers, it raises `InputError` if the body as a whole is wrong."""
     group = _shaped(_parsed(body), _Group)
     # With no labels to group by, all alerts are in one group, which then says nothing.
     key = fingerprint_of(group.groupLabels) if group.groupLabels else ""
-    alerts = []
-    for each in group.alerts:
+    posted, alerts = _each(group.alerts, _GroupedAlert, "alerts."), {}
+    for place, each in posted.entries.items():
         labels, firing = dict(each.labels), each.status == "firing"
-        notes = {name.lower(): text for name, text in each.annotations.items()}
+        notes = {name.lower(): text for name, text in (each.annotations or {}).items()}
         summary = notes.get("summary") or notes.get("description") or notes.get("message", "")
-        alerts.append(
-            Incoming(
-                fingerprint=fingerprint_of(each.labels),
-                name=labels.pop("alertname", "") or "unnamed",
-                firing=firing,
-                at=_no_later(each.startsAt if firing else each.endsAt, now),
-                # Whole or not at all, since a cut could leave half of a secret.
-                summary=summary if len(summary) <= _LONGEST_TEXT else "",
-                labels=labels,
-                group=key,
-                left_out=group.truncatedAlerts,
-            )
+        alerts[place] = Incoming(
+            fingerprint=fingerprint_of(each.labels),
+            name=labels.pop("alertname", "") or "unnamed",
+            firing=firing,
+            at=_no_later(each.startsAt if firing else each.endsAt, now),
+            summary=summary,
+            labels=labels,
+            group=key,
+            left_out=group.truncatedAlerts or 0,
         )
-    return alerts
+    return Batch(alerts, posted.refused)
 
 
-def read_plain(body: bytes, now: float) -> list[Incoming]:
-    alerts = []
-    for each in _one_or_more(body, _PlainAlert, MOST_ALERTS):
+def read_plain(body: bytes, now: float) -> Batch[Incoming]:
+    posted, alerts = _one_or_more(body, _PlainAlert, MOST_ALERTS), {}
+    for place, each in posted.entries.items():
         identity = each.id or (each.name, each.service, each.environment, each.labels)
         named = each.model_dump(include={"service", "environment", "severity"})
-        alerts.append(
-            Incoming(
-                fingerprint=fingerprint_of(identity),
-                name=each.name,
-                firing=each.status == "firing",
-                at=_no_later(each.time, now),
-                summary=each.summary,
-                labels=each.labels | {label: value for label, value in named.items() if value},
-            )
+        alerts[place] = Incoming(
+            fingerprint=fingerprint_of(identity),
+            name=each.name,
+            firing=each.status == "firing",
+            at=_no_later(each.time, now),
+            summary=each.summary,
+            labels=each.labels | {label: value for label, value in named.items() if value},
         )
-    return alerts
+    return Batch(alerts, posted.refused)
 
 
-def read_changes(body: bytes) -> list[PostedChange]:
+def read_changes(body: bytes) -> Batch[PostedChange]:
     return _one_or_more(body, PostedChange, MOST_CHANGES)
 
 
@@ -149,24 +179,36 @@ def _no_later(moment: datetime | None, now: float) -> float:
     return min(moment.timestamp(), now) if moment and moment.year >= 1970 else now
 
 
-def _one_or_more(body: bytes, shape: type[ShapeT], most: int) -> list[ShapeT]:
+def _one_or_more(body: bytes, shape: type[ModelT], most: int) -> Batch[ModelT]:
     given = _parsed(body)
     if not isinstance(given, list):
-        return [_shaped(given, shape)]
+        return Batch({"": _shaped(given, shape)})
     if len(given) > most:
         raise InputError(f"the list has {len(given)} entries, and the limit is {most}")
-    return _shaped(given, list[shape])  # type: ignore[valid-type]
+    return _each(given, shape)
+
+
+def _each(given: list[Any], shape: type[ModelT], under: str = "") -> Batch[ModelT]:
+    batch = Batch[ModelT]()
+    for number, entry in enumerate(given):
+        place = f"{under}{number}."
+        try:
+            batch.entries[place] = _shaped(entry, shape)
+        except InputError as error:
+            batch.refuse(place, error)
+    return batch
 
 
 def _parsed(body: bytes) -> Any:
+    """A stray byte or a raw line break in one text spoils nothing else."""
     try:
-        return json.loads(body)
+        return json.loads(body.decode(json.detect_encoding(body), "replace"), strict=False)
     except (ValueError, RecursionError) as error:
         raise InputError(f"the body is not JSON: {error}") from None
 
 
-def _shaped(given: Any, shape: type[ShapeT]) -> ShapeT:
+def _shaped(given: Any, shape: type[ModelT]) -> ModelT:
     try:
-        return TypeAdapter(shape).validate_python(given)
+        return shape.model_validate(given)
     except ValidationError as error:
         raise InputError(describe_errors(error).replace("Value error, ", "")) from None

@@ -5,6 +5,7 @@ import hmac
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import structlog
 from aiohttp import BasicAuth, web
@@ -13,7 +14,7 @@ from agent.catalog import Environments
 from bot.alerts.alert import Incoming, redacted
 from bot.alerts.backlog import Backlog
 from bot.alerts.changes import as_recorded
-from bot.alerts.payloads import read_changes, read_group, read_plain
+from bot.alerts.payloads import Batch, PostedChange, read_changes, read_group, read_plain
 from bot.alerts.routing import Router
 from config.errors import InputError
 from memory.change_record import RecordedChange
@@ -21,9 +22,10 @@ from memory.changes import record_changes
 from memory.errors import StorageError
 from memory.store import Store
 
-Reader = Callable[[bytes, float], list[Incoming]]
+Reader = Callable[[bytes, float], Batch[Incoming]]
 Taker = Callable[[bytes], Awaitable[web.Response]]
 
+_MOST_CAUSES = 5
 _NO_CHANNEL = (
     "no channel may show these alerts: add to alerts.routes, or set alerts.default_channel"
 )
@@ -33,13 +35,20 @@ log = structlog.get_logger()
 
 class Webhooks:
     def __init__(
-        self, token: str, store: Store, router: Router, environments: Environments, backlog: Backlog
+        self,
+        token: str,
+        store: Store,
+        router: Router,
+        environments: Environments,
+        backlog: Backlog,
+        listed: Callable[[str], Awaitable[None]],
     ) -> None:
         self._token = token
         self._store = store
         self._router = router
         self._environments = environments
         self._backlog = backlog
+        self._listed = listed
         # Reading is Python at work, and many threads of it would starve the event loop.
         self._one_at_a_time = asyncio.Lock()
 
@@ -74,33 +83,58 @@ class Webhooks:
 
     async def _take_alerts(self, read: Reader, body: bytes) -> web.Response:
         async with self._one_at_a_time:
-            alerts, ignored = await asyncio.to_thread(self._routed, read, body)
+            posted = await asyncio.to_thread(read, body, self._store.clock.now())
+        refused = self._refusals(posted)
+        for alert in posted.entries.values():
+            await self._listed(" ".join(alert.labels.values()))
+        async with self._one_at_a_time:
+            alerts = await asyncio.to_thread(self._routed, posted)
+        ignored = len(posted.entries) - len(alerts)
         await self._backlog.add(alerts)
         unrouted = sum(alert.firing and alert.channel is None for alert in alerts)
         counts = {"accepted": len(alerts) - unrouted, "ignored": ignored, "unrouted": unrouted}
         # Not if some are shown: Alertmanager sends no resolutions for a group that it failed with.
         if unrouted and not counts["accepted"]:
-            return web.json_response({"error": _NO_CHANNEL, **counts}, status=422)
-        return web.json_response(counts)
+            return web.json_response({**counts, **refused, "error": _NO_CHANNEL}, status=422)
+        return web.json_response({**counts, **refused})
 
-    def _routed(self, read: Reader, body: bytes) -> tuple[list[Incoming], int]:
-        """With how many are ignored."""
-        posted = read(body, self._store.clock.now())
-        routed = list(filter(None, map(self._router.route, posted)))
-        return redacted(routed, self._store.redactor), len(posted) - len(routed)
+    def _routed(self, posted: Batch[Incoming]) -> list[Incoming]:
+        """Without those that are ignored."""
+        routed = list(filter(None, map(self._router.route, posted.entries.values())))
+        return redacted(routed, self._store.redactor)
 
     async def _take_changes(self, body: bytes) -> web.Response:
         async with self._one_at_a_time:
-            changes = await asyncio.to_thread(self._changes_in, body)
+            posted = await asyncio.to_thread(read_changes, body)
+        for change in posted.entries.values():
+            await self._listed(" ".join(change.services))
+        async with self._one_at_a_time:
+            changes = await asyncio.to_thread(self._changes_in, posted)
+        refused = self._refusals(posted)
         recorded = await record_changes(self._store, changes)
-        return web.json_response({"recorded": recorded, "repeated": len(changes) - recorded})
+        counts = {"recorded": recorded, "repeated": len(changes) - recorded}
+        return web.json_response({**counts, **refused})
 
-    def _changes_in(self, body: bytes) -> dict[str, RecordedChange]:
+    def _changes_in(self, posted: Batch[PostedChange]) -> dict[str, RecordedChange]:
         now, redactor = self._store.clock.now(), self._store.redactor
         changes: dict[str, RecordedChange] = {}
-        for posted in read_changes(body):
-            changes |= as_recorded(posted, now, self._router, self._environments, redactor)
+        for place, change in list(posted.entries.items()):
+            try:
+                changes |= as_recorded(change, now, self._router, self._environments, redactor)
+            except InputError as error:
+                posted.refuse(place, error)
         return changes
+
+    def _refusals(self, posted: Batch[Any]) -> dict[str, object]:
+        """For the answer. Raises `InputError` if nothing else is left of the batch."""
+        if not posted.refused:
+            return {}
+        causes = "; ".join(posted.refused[:_MOST_CAUSES])
+        if not posted.entries:
+            raise InputError(causes)
+        causes = self._store.redactor.redact(causes)
+        log.warning("part of a webhook was refused", count=len(posted.refused), reason=causes)
+        return {"refused": len(posted.refused), "error": causes}
 
 
 def _is_authorised(header: str, token: str) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, Protocol
 
 from bot.chat.messages import Message
+from config.errors import ConfigError
 from memory.keys import Person, Record, Thread, Visibility
 
 if TYPE_CHECKING:
@@ -109,6 +110,18 @@ class DeliveryError(Exception):
         self.retry_after = retry_after
 
 
+class Rejected(ConfigError):
+    """The platform turned down credentials that look right."""
+
+
+class Unreachable(ConfigError):
+    """The platform gave no verdict on the credentials, so a later attempt may work."""
+
+    def __init__(self, reason: str, retry_after: float = 0) -> None:
+        super().__init__(reason)
+        self.retry_after = retry_after
+
+
 class ChatAdapter(Protocol):
     """Sending makes one attempt and raises `DeliveryError`; the outbox paces and retries.
 
@@ -123,7 +136,8 @@ class ChatAdapter(Protocol):
     watch: Watch
 
     async def start(self, inbound: Inbound) -> None:
-        """Returns once connected. Raises `ConfigError`, naming the setting at fault."""
+        """Returns once connected. Raises `ConfigError`, naming the setting at fault, and may
+        then be called again."""
 
     async def stop(self) -> None: ...
 
@@ -131,7 +145,7 @@ class ChatAdapter(Protocol):
         """Whether the socket is open now. In HTTP mode, whether the adapter has started."""
 
     def routes(self) -> Sequence["RouteDef"]:
-        """After `start`: what the HTTP server must serve. Nothing, outside HTTP mode."""
+        """After `start`: in HTTP mode, the route of /PLATFORM/events. Otherwise nothing."""
 
     def top_of(self, channel: str) -> Thread:
         """After `start`: a thread with an empty id. What is posted there heads a new thread."""

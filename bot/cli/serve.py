@@ -44,10 +44,10 @@ async def _serve(settings: "Settings") -> None:
         )
     async with thrifty_allocator(), open_core(settings) as core:
         core.parts.store.audit.observers.append(log_entry)
-        async with running_bot(core, adapters), warm_workers():
+        async with running_bot(core, adapters) as bot, warm_workers():
             gc.freeze()
             gc.enable()
-            platforms = ", ".join(adapter.platform for adapter in adapters)
+            platforms = ", ".join(sorted(bot.connected)) or "no chat platform yet"
             log.info(f"Serving {platforms}. {_summary(core)}")
             try:
                 await asyncio.Event().wait()
@@ -71,8 +71,9 @@ async def _chat(settings: "Settings") -> None:
 def _summary(core: "Core") -> str:
     settings = core.parts.settings
     count = sum(len(catalog.services) for catalog in core.environments.catalogs.values())
+    late = ", ".join(sorted(core.inventory.awaited))
     return (
-        f"Services: {count}. "
+        f"Services: {count}{late and f' so far, with no answer yet from {late}'}. "
         f"Approvers: {len(settings.approvals.approvers) or 'none, so nothing can be approved'}. "
         f"Model: {settings.model.name or 'none, so the built-in rules reason'}."
     )

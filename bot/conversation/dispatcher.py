@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Collection, Set
+from collections.abc import Awaitable, Callable, Collection, Set
 from contextlib import suppress
 from functools import partial
 
@@ -31,6 +31,7 @@ class Dispatcher(WorkLoop):
         sender: Sender,
         platforms: Collection[str],
         most_runs: int,
+        listed: Callable[[str], Awaitable[None]],
     ) -> None:
         super().__init__(inbox.queued)
         self._inbox = inbox
@@ -39,6 +40,7 @@ class Dispatcher(WorkLoop):
         self._sender = sender
         self._platforms = platforms
         self._most_runs = most_runs
+        self._listed = listed
         self._working_on: dict[str, Runnable] = {}
 
     async def due(self, busy: Set[str]) -> dict[str, Job]:
@@ -88,6 +90,7 @@ class Dispatcher(WorkLoop):
             del self._working_on[runnable.run_id]
 
     async def _attempt(self, received: Received, task: Task) -> None:
+        await self._listed(task.request.text)
         try:
             if not await self._inbox.mark(received, received.state, attempts=received.attempts + 1):
                 return

@@ -7,6 +7,7 @@ from functools import partial
 from agent.actions.action import Action
 from agent.actions.ledger import Ledger
 from agent.actions.performer import Performer
+from agent.inventory.inventory import Inventory
 from bot.conversation.sender import Sender
 from bot.work_loop import Job, WorkLoop
 from memory.database import StorageError
@@ -20,6 +21,7 @@ class Reconciler(WorkLoop):
         sender: Sender,
         platforms: Collection[str],
         runs: WorkLoop,
+        inventory: Inventory,
     ) -> None:
         super().__init__(ledger.changed)
         self._ledger = ledger
@@ -27,6 +29,7 @@ class Reconciler(WorkLoop):
         self._sender = sender
         self._platforms = platforms
         self._runs = runs
+        self._inventory = inventory
         self._acting: set[asyncio.Task[None]] = set()
         self._closing = False
         # Actions whose thread has been told that nothing can be recorded.
@@ -48,6 +51,8 @@ class Reconciler(WorkLoop):
             await asyncio.wait(self._acting, timeout=timeout_seconds)
 
     async def _advance(self, action: Action) -> None:
+        # Just after a start, a target that is not listed yet would be taken for gone.
+        await self._inventory.listed_for_action(action.proposal.target, action.proposal.change)
         if self._closing:
             return
         if action.state == "approved" and (task := asyncio.current_task()):

@@ -4,7 +4,7 @@ import asyncio
 import math
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from functools import partial
 from itertools import count
@@ -46,10 +46,18 @@ log = structlog.get_logger()
 
 
 class Sender(WorkLoop):
-    def __init__(self, outbox: Outbox, adapters: Mapping[str, ChatAdapter], words: Words) -> None:
+    def __init__(
+        self,
+        outbox: Outbox,
+        adapters: Mapping[str, ChatAdapter],
+        words: Words,
+        started: Collection[str] | None = None,
+    ) -> None:
+        """Messages wait for their platform to be among the `started`, which by default all are."""
         super().__init__(outbox.changed)
         self._outbox = outbox
         self._adapters = adapters
+        self._started = adapters if started is None else started
         self._words = words
         self._pacer = Pacer()
         self._pending = 0
@@ -68,7 +76,7 @@ class Sender(WorkLoop):
                 self._adapters[thread.platform].may_have_sent(thread, item.slot)
 
     async def due(self, busy: Set[str]) -> dict[str, Job]:
-        pending = await self._outbox.pending(list(self._adapters))
+        pending = await self._outbox.pending(list(self._started))
         self._pending = len(pending)
         jobs: dict[str, Job] = {}
         in_channel: Counter[tuple[_Queue, str]] = Counter()

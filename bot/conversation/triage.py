@@ -10,6 +10,7 @@ import structlog
 
 from agent.catalog import Environments
 from agent.graph.run import Parts
+from agent.inventory.inventory import Inventory
 from bot.chat.adapter import ChatAdapter
 from bot.conversation.access import check_access
 from bot.conversation.answers.instant import Instant
@@ -19,6 +20,7 @@ from bot.conversation.dispatcher import Dispatcher
 from bot.conversation.inbox import Inbox, Received, State, steers
 from bot.conversation.reading import Reading, usual_language
 from bot.conversation.sender import Sender
+from bot.conversation.starting import wait_for_services
 from bot.conversation.tasks import Task
 from bot.conversation.understanding.room import Unclear
 from bot.conversation.views.progress import Progress
@@ -41,6 +43,7 @@ class Triage(WorkLoop):
         adapters: Mapping[str, ChatAdapter],
         dispatcher: Dispatcher,
         sender: Sender,
+        inventory: Inventory,
     ) -> None:
         super().__init__(inbox.arrived)
         self._parts = parts
@@ -49,6 +52,7 @@ class Triage(WorkLoop):
         self._adapters = adapters
         self._dispatcher = dispatcher
         self._sender = sender
+        self._inventory = inventory
 
     async def due(self, busy: Set[str]) -> dict[str, Job]:
         jobs: dict[str, Job] = {}
@@ -78,6 +82,7 @@ class Triage(WorkLoop):
         try:
             await check_access(mention, reading.adapter, self._parts.settings.access)
             self._check_fresh(received)
+            await wait_for_services(reading, self._inventory)
             await self._understand(reading)
         except Refusal as refusal:
             data = {"reason": refusal.reason.key}

@@ -11,12 +11,14 @@ from sqlalchemy import select
 from bot.chat.adapter import ChatAdapter
 from bot.work_loop import WorkLoop
 from memory.database import Database, StorageError
+from memory.tables.actions import switches
 from memory.tables.audit import audit_log
 
 OK = "ok"
 # A loop turns every second, and a wait for the database is far shorter than this.
 STALLED_SECONDS = 120.0
 CHECK_SECONDS = 2.0
+_PROBE = "readiness probe"
 
 log = structlog.get_logger()
 
@@ -28,14 +30,23 @@ class Health:
         self._database = database
         self._adapters = adapters
         self._watched: dict[str, tuple[WorkLoop, asyncio.Task[None]]] = {}
-        self._stopping = False
+        self._process = "starting"
+        self._probing: asyncio.Task[str] | None = None
 
     def watch(self, loop: WorkLoop, task: asyncio.Task[None]) -> None:
         self._watched[type(loop).__name__.lower()] = loop, task
         task.add_done_callback(_log_death)
 
+    def end_starting(self) -> None:
+        self._process = OK
+
     def begin_stopping(self) -> None:
-        self._stopping = True
+        self._process = "stopping"
+
+    async def close(self) -> None:
+        if self._probing:
+            self._probing.cancel()
+            await asyncio.wait([self._probing])
 
     def routes(self) -> list[web.RouteDef]:
         return [web.get("/healthz", self._liveness), web.get("/readyz", self._readiness)]
@@ -47,26 +58,38 @@ class Health:
         states = await asyncio.gather(*map(_connection_of, self._adapters))
         return {a.platform: state for a, state in zip(self._adapters, states, strict=True)}
 
+    async def database(self) -> str:
+        """Callers share one probe, which outlives them: a wait for a lock cannot be cut short."""
+        if self._probing is None or self._probing.done():
+            self._probing = asyncio.create_task(self._probe_database())
+        try:
+            return await asyncio.wait_for(asyncio.shield(self._probing), CHECK_SECONDS)
+        except TimeoutError:
+            return "no answer"
+
     async def _liveness(self, request: web.Request) -> web.Response:
         return _verdict(self.loops())
 
     async def _readiness(self, request: web.Request) -> web.Response:
-        database, chats = await asyncio.gather(self._reach_database(), self.chats())
-        process = "stopping" if self._stopping else OK if self._watched else "starting"
-        return _verdict({"process": process, "database": database, **chats, **self.loops()})
+        database, chats = await asyncio.gather(self.database(), self.chats())
+        if request.query.get("exclude") == "chat":
+            chats = {}
+        return _verdict({"process": self._process, "database": database, **chats, **self.loops()})
 
     def _state_of(self, loop: WorkLoop, task: asyncio.Task[None]) -> str:
         if task.done():
             # To be killed for this would cut off the action that the stop is waiting for.
-            return OK if self._stopping else "died"
+            return OK if self._process == "stopping" else "died"
         return "stalled" if time.monotonic() - loop.turned_at > STALLED_SECONDS else OK
 
-    async def _reach_database(self) -> str:
+    async def _probe_database(self) -> str:
         try:
-            async with asyncio.timeout(CHECK_SECONDS), self._database.read() as connection:
+            async with self._database.read() as connection:
                 await connection.execute(select(audit_log.c.seq).limit(1))
-        except TimeoutError:
-            return "no answer"
+            # Only a commit that has something to write meets a full disk.
+            async with self._database.write(urgent=True) as connection:
+                await connection.execute(switches.insert().values(name=_PROBE, person="", at=0))
+                await connection.execute(switches.delete().where(switches.c.name == _PROBE))
         except StorageError as error:
             log.warning("the database fails the readiness check", error=str(error))
             return "unusable"

@@ -31,13 +31,16 @@ class Metrics:
         return [web.get("/metrics", self._scrape)]
 
     async def _scrape(self, request: web.Request) -> web.Response:
-        backlog, chats = await asyncio.gather(self._backlog(), self._health.chats())
-        loops = self._health.loops()
+        health = self._health
+        backlog, chats, database = await asyncio.gather(
+            self._backlog(), health.chats(), health.database()
+        )
+        loops = health.loops()
         families = [
             # The _created series would nearly double the count, and no alert uses them.
             *map(_without_creation_times, self._registry.collect()),
             *backlog,
-            gauge("database_up", "1 if the database answered this scrape.", bool(backlog)),
+            gauge("database_up", "1 if the database can be read and written.", database == OK),
             gauges("chat_connected", "1 while events can arrive.", "platform", _as_numbers(chats)),
             gauges("loop_up", "0 if a work loop has died or stalled.", "loop", _as_numbers(loops)),
         ]

@@ -7,11 +7,13 @@ import sqlite3
 import subprocess
 from contextlib import closing, contextmanager, suppress
 
+import aiohttp
 import pytest
 
 from tests.crash_matrix import APPROVALS, PATIENCE
 from tests.emulators.slack import SlackEmulator
 from tests.emulators.slack.socket_mode import NotAcknowledged
+from tests.ports import free_port
 from tests.process import serving, watchmate, write_config
 from tests.supervised import supervised
 
@@ -60,7 +62,12 @@ async def test_a_full_disk_stops_actions_and_says_so_until_there_is_room(full_di
             sources={"host": {"type": "supervisor", "url": host.url}},
             services={"orders": {"runtime": {"source": "host", "name": "orders"}}},
             approvals=APPROVALS,
+            http={"port": (port := free_port())},
         )
+
+        async def is_ready():
+            async with aiohttp.request("GET", f"http://127.0.0.1:{port}/readyz") as answer:
+                return answer.status == 200
 
         async def a_card():
             thread = await slack.mention("restart orders")
@@ -72,7 +79,9 @@ async def test_a_full_disk_stops_actions_and_says_so_until_there_is_room(full_di
         async with serving(slack.env) as process:
             await slack.connected(PATIENCE)
             thread, card = await a_card()
+            await slack.wait_until(is_ready, PATIENCE)
             with full_disk(process):
+                assert not await is_ready()
                 with pytest.raises(NotAcknowledged):
                     await slack.click(card, "Approve")
                 await slack.wait_for(thread, ALARM, PATIENCE)

@@ -140,6 +140,9 @@ async def test_on_postgresql_two_pods_are_admitted_and_both_get_ready(
             async with serving(envs[0]), serving(envs[1]):
                 await asyncio.gather(*map(passes_its_probes, pods, envs))
                 await slack.wait_for(await slack.mention("whoami"), "slack:U1", 90)
+        # Slack is gone now, and the Service must still have a pod to send webhooks to.
+        async with serving(envs[0]):
+            await passes_its_probes(pods[0], envs[0])
     assert not list(tmp_path.rglob("watchmate.db"))
     budget = c.get("PodDisruptionBudget", "watchmate", "watchmate")["spec"]
     assert budget["selector"]["matchLabels"].items() <= pods[0]["metadata"]["labels"].items()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 import structlog
 from pydantic import SecretStr
 
-from bot.chat.adapter import DeliveryError
+from bot.chat.adapter import DeliveryError, Rejected, Unreachable
 from bot.chat.feishu.answers import Refused
 from bot.chat.feishu.decoding import Identity
 from config.errors import ConfigError
@@ -63,7 +63,7 @@ async def identify(api: "Api") -> Identity:
     await _probe(api.token(), _BAD_APP)
     bot = await _probe(api.bot(), _NO_BOT)
     if not bot.get("open_id"):
-        raise ConfigError(_NO_BOT.format("it has no open_id"))
+        raise Rejected(_NO_BOT.format("it has no open_id"))
     identity = Identity(api.app_id, bot["open_id"])
     try:
         tenant = await asyncio.wait_for(api.tenant(), PROBE_SECONDS)
@@ -83,15 +83,15 @@ async def _probe(call: Awaitable[T], if_refused: str) -> T:
     except TimeoutError:
         reason = f"no answer within {PROBE_SECONDS:g} s"
     except Refused as error:
-        raise ConfigError(if_refused.format(error)) from None
+        raise Rejected(if_refused.format(error)) from None
     except DeliveryError as error:
         if error.retry_after:
             problem = (
-                f"Feishu is rate-limiting FEISHU_APP_ID. Start again in {error.retry_after:g} s."
+                f"Feishu holds back FEISHU_APP_ID: {error}. Try again in {error.retry_after:g} s."
             )
-            raise ConfigError(problem) from None
+            raise Unreachable(problem, error.retry_after) from None
         reason = str(error)
-    raise ConfigError(f"Cannot reach Feishu: {reason}. Check the network and {_DOMAINS}.")
+    raise Unreachable(f"Cannot reach Feishu: {reason}. Check the network and {_DOMAINS}.")
 
 
 def _revealed(secret: SecretStr | None) -> str:

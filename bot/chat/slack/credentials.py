@@ -9,7 +9,7 @@ from pydantic import SecretStr
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
-from bot.chat.adapter import DeliveryError
+from bot.chat.adapter import DeliveryError, Rejected, Unreachable
 from bot.chat.slack.calls import Refused, attempt
 from bot.chat.slack.decoding import Identity
 from config.errors import ConfigError
@@ -75,8 +75,8 @@ async def socket_url(client: AsyncWebClient, app_token: str) -> str | None:
     return answer.get("url")
 
 
-def unreachable(reason: str) -> ConfigError:
-    return ConfigError(f"Cannot reach Slack: {reason}. Check SLACK_API_URL and the network.")
+def unreachable(reason: str) -> Unreachable:
+    return Unreachable(f"Cannot reach Slack: {reason}. Check SLACK_API_URL and the network.")
 
 
 def _check_kind(bot_token: str) -> None:
@@ -100,13 +100,13 @@ async def _probe(name: str, call: Awaitable[AsyncSlackResponse]) -> dict[str, An
     except Refused as error:
         if str(error) == "unknown_method":
             raise unreachable("the address is not the root of its API") from None
-        raise _bad(name, f"was rejected by Slack ({error})") from None
+        raise _bad(name, f"was rejected by Slack ({error})", Rejected) from None
     except DeliveryError as error:
         if error.retry_after:
-            problem = f"Slack is rate-limiting {name}. Start again in {error.retry_after:g} s."
-            raise ConfigError(problem) from None
+            problem = f"Slack is rate-limiting {name}. Try again in {error.retry_after:g} s."
+            raise Unreachable(problem, error.retry_after) from None
         raise unreachable(str(error)) from None
 
 
-def _bad(name: str, problem: str) -> ConfigError:
-    return ConfigError(f"{name} {problem}. It should be {_EXPECTED[name]}.")
+def _bad(name: str, problem: str, kind: type[ConfigError] = ConfigError) -> ConfigError:
+    return kind(f"{name} {problem}. It should be {_EXPECTED[name]}.")

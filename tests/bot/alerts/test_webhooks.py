@@ -37,10 +37,9 @@ async def test_a_bad_payload_is_told_why(plant, pager):
         ("alertmanager", b"[]", "expected a JSON object"),
         ("grafana", {"title": "legacy"}, "alerts: Field required"),
         ("alertmanager", group(alert() | {"status": "odd"}), "alerts.0.status"),
-        ("alertmanager", group(alert() | {"startsAt": "noon"}), "alerts.0.startsAt"),
         ("alerts", {"summary": "no name"}, "name: Field required"),
-        ("alerts", [{"name": "a"}, {"name": " "}], "1.name"),
-        ("alerts", {"name": "a", "labels": {"a": []}}, "labels.a"),
+        ("alerts", [{}, {"name": " "}], "1.name"),
+        ("alerts", {"name": "a", "labels": [1]}, "labels"),
         ("changes", {"kind": "party"}, "kind: Input should be 'deploy'"),
         ("changes", {"kind": "flag", "environment": "mars"}, "not one of production, staging"),
         ("changes", {"kind": "flag", "time": "2999-01-01T00:00:00Z"}, "in the past"),
@@ -52,6 +51,57 @@ async def test_a_bad_payload_is_told_why(plant, pager):
             assert status == 400 and cause in answer["error"], (cause, answer)
         await plant.settled()
         assert plant.chat.messages == []
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        alert("Odd", query="x" * 300_000),
+        alert("Odd", **{"x" * 300_000: "y"}),
+        alert("Odd" + " word" * 50_000),
+        alert("Odd", "trace " * 50_000),
+        alert("Odd", team=None, shards=[1, 2], more={"a": 1}),
+        alert("Odd", "half of \ud83d", **{"\ud83d": "nul \0"}),
+        alert("Odd") | {"startsAt": "noon", "annotations": ["text"]},
+    ],
+    ids=["label", "label-name", "name", "summary", "not-text", "not-unicode", "time"],
+)
+async def test_an_odd_alert_is_cut_to_size_and_shown(plant, pager, odd):
+    async with plant.running():
+        answer = await pager.send(alert(service="db"), odd, truncatedAlerts=-1, groupLabels=[1])
+    assert answer == {"accepted": 2, "ignored": 0, "unrouted": 0}
+    shown = "\n".join(head.text for head in pager.heads)
+    assert "HighErrorRate" in shown and "Odd" in shown and len(shown) < 2000
+
+
+async def test_a_long_text_keeps_its_beginning_and_no_part_of_a_secret(plant, pager):
+    key = (
+        "-----BEGIN PRIVATE KEY-----\n" + "MIIEvQIBADANBgkq\n" * 3000 + "-----END PRIVATE KEY-----"
+    )
+    async with plant.running():
+        await pager.send(alert(summary=f"cannot load {key} at all"))
+    [head] = pager.heads
+    assert "cannot load" in head.text and "MIIE" not in head.text
+
+
+async def test_an_entry_that_cannot_be_read_is_named_and_loses_no_other(plant, pager):
+    bad = [None, alert() | {"status": "odd"}, {"status": "firing"}]
+    plain = b'[{"summary": "no name"}, {"name": "Plain", "summary": "caf\xe9\nclosed"}]'
+    changes = [{"kind": "party"}, {"kind": "flag", "environment": "mars"}, {"kind": "deploy"}]
+    async with plant.running():
+        answer = await pager.send(alert("First"), bad[1], alert("Last", service="db"))
+        assert (answer["accepted"], answer["refused"]) == (2, 1)
+        assert answer["error"].startswith("alerts.1.status: ")
+        status, answer = await pager.post("grafana", group(alert("First")) | {"alerts": bad})
+        assert status == 400 and "alerts.2.labels" in answer["error"]
+        status, answer = await pager.post("alerts", data=plain)
+        assert (status, answer["accepted"], answer["error"]) == (200, 1, "0.name: Field required")
+        status, answer = await pager.post("changes", changes)
+        assert (status, answer["recorded"], answer["refused"]) == (200, 1, 2)
+        assert "1.environment: 'mars'" in answer["error"]
+        await pager.wait(1)
+    shown = "\n".join(head.text for head in pager.heads)
+    assert all(name in shown for name in ("First", "Last", "Plain"))
 
 
 async def test_what_cannot_be_stored_is_not_acknowledged(plant, pager, monkeypatch):

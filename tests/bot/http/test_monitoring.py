@@ -1,6 +1,8 @@
 """The health checks and the metrics of the whole bot, over HTTP."""
 
 import asyncio
+import sqlite3
+from contextlib import closing
 
 import aiohttp
 import pytest
@@ -63,6 +65,7 @@ async def test_a_lost_chat_connection_makes_it_unready_but_not_dead(plant):
         assert (await scrape(plant))["chat_connected:slack"] == 1
         plant.chat.is_connected = down
         assert await get(plant, "/readyz") == failing(slack="disconnected")
+        assert await get(plant, "/readyz?exclude=chat") == WELL
         assert await get(plant, "/healthz") == WELL
         assert (await scrape(plant))["chat_connected:slack"] == 0
 
@@ -77,6 +80,23 @@ async def test_so_does_a_failing_database_whose_queues_are_then_unknown(plant, m
         assert await get(plant, "/healthz") == WELL
         metrics = await scrape(plant)
         assert metrics["database_up"] == 0 and "queue_age_seconds" not in metrics
+
+
+@pytest.mark.sqlite_only
+async def test_a_locked_database_makes_it_unready_until_the_lock_is_gone(plant, monkeypatch):
+    async with plant.running():
+        with closing(sqlite3.connect(plant.parts.store.database.path)) as other:
+            await plant.settled()
+            other.execute("BEGIN IMMEDIATE")
+            monkeypatch.setattr(health, "CHECK_SECONDS", 0.3)
+            for path in ("/readyz", "/readyz?exclude=chat"):
+                assert await get(plant, path) == failing(database="no answer")
+            assert (await scrape(plant))["database_up"] == 0
+            assert await get(plant, "/healthz") == WELL
+        monkeypatch.setattr(health, "CHECK_SECONDS", 30)
+        assert await get(plant, "/readyz") == WELL
+        metrics = await scrape(plant)
+    assert (metrics["database_up"], metrics["frozen"]) == (1, 0)
 
 
 async def test_a_loop_that_has_died_is_named(plant, monkeypatch):

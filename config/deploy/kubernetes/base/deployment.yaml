@@ -49,7 +49,8 @@ spec:
             periodSeconds: 20
             timeoutSeconds: 10
           readinessProbe:
-            httpGet: {path: /readyz, port: http}
+            # While one chat platform is down, a pod still stores webhooks and serves the other.
+            httpGet: {path: "/readyz?exclude=chat", port: http}
             periodSeconds: 10
             timeoutSeconds: 5
           resources:

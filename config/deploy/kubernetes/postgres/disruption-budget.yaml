@@ -4,7 +4,7 @@ metadata:
   name: watchmate
 spec:
   maxUnavailable: 1
-  # An outage of the chat platform makes every replica unready, and must not block a drain.
+  # An outage of the database makes every replica unready, and must not block a drain.
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels: {app.kubernetes.io/name: watchmate}

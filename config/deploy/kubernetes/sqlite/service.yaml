@@ -3,5 +3,5 @@ kind: Service
 metadata:
   name: watchmate
 spec:
-  # While its chat is disconnected the only bot is unready, but can still store alerts.
+  # There is no other pod to turn to, and one that is starting can already take alerts.
   publishNotReadyAddresses: true

@@ -81,7 +81,7 @@ async def test_a_blocked_websocket_stops_start_up(start, slack, monkeypatch):
 
 async def test_a_throttled_start_says_how_long_to_wait(start, slack):
     slack.fail_next("apps.connections.open", 429, retry_after=30)
-    with pytest.raises(ConfigError, match="Start again in 30 s"):
+    with pytest.raises(ConfigError, match="Try again in 30 s"):
         await start()
 
 
