@@ -214,7 +214,6 @@ async def test_an_unreachable_host_hides_no_other_and_is_never_healthy(fleet, tm
         card = next(filter(is_card, broken + await world.say("restart orders", thread="t3")))
         fleet.second.run("rm", "/run/broken")
         await world.click(card, "Approve")
-    print(*(m.text for m in world.chat.messages), sep="\n-----\n")
     assert world.results[0].report.conclusion.status != "healthy"
     assert any(f"cannot reach {dead}" in shown.text for shown in calm)
     assert any("exit status 3" in shown.text and dead in shown.text for shown in broken)
