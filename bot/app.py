@@ -159,7 +159,7 @@ async def running_bot(
         for starts_work in (dispatcher, triage, alerts):
             stack.push_async_callback(_end, tasks[starts_work])
         stack.callback(health.begin_stopping)
-        await chats.open(desk)
+        await chats.open(desk, serves_http=settings.http.port is not None)
         for loop in loops:
             loop.wake.set()
         await inventory.listed_or_late()

@@ -25,14 +25,15 @@ class Connections:
         self.tried: set[str] = set()
         self._attempts: list[asyncio.Task[object]] = []
 
-    async def open(self, inbound: Inbound) -> None:
+    async def open(self, inbound: Inbound, serves_http: bool) -> None:
         """Returns when each has been tried once. Raises `ConfigError` for a setting that is wrong
-        on its face, or if every platform rejects its credentials."""
+        on its face, if all reject their credentials, or if nothing at all would be served."""
         first = [asyncio.create_task(self._try_first(each, inbound)) for each in self._adapters]
         self._attempts += first
         failures = await asyncio.gather(*first)
-        if failures and all(isinstance(failure, Rejected) for failure in failures):
-            raise Rejected(" ".join(map(str, failures)))
+        fatal = Rejected if serves_http else ConfigError
+        if failures and all(isinstance(failure, fatal) for failure in failures):
+            raise ConfigError(" ".join(map(str, failures)))
         for adapter, failure in zip(self._adapters, failures, strict=True):
             if failure:
                 again = self._keep_trying(adapter, inbound, failure)
@@ -52,7 +53,7 @@ class Connections:
         if platform not in self.started:
             raise web.HTTPServiceUnavailable
         [route] = self.started[platform].routes()
-        return await route.handler(request)  # type: ignore[no-any-return]
+        return await route.handler(request)
 
     async def _try_first(self, adapter: ChatAdapter, inbound: Inbound) -> Exception | None:
         failure = None

@@ -124,6 +124,18 @@ async def test_rejected_credentials_end_a_start_only_if_no_platform_is_left(plan
         await both.chats["feishu"].connected()
 
 
+async def test_with_every_platform_down_it_stays_up_only_to_serve_http(plant, both):
+    for platform in both.chats:
+        both.fail(platform, status=503)
+    async with plant.running(*both.adapters()):
+        await both.pager.send(alert(service="db"))
+        assert await problems(plant, "?exclude=chat") is None
+    del plant.config["http"], plant.config["alerts"]
+    with pytest.raises(ConfigError, match=r"Cannot reach Slack.*Cannot reach Feishu"):
+        async with plant.running(*both.adapters()):
+            pass
+
+
 async def test_a_missing_credential_ends_a_start(plant, both, monkeypatch):
     monkeypatch.delenv("FEISHU_APP_SECRET")
     with pytest.raises(ConfigError, match="FEISHU_APP_SECRET is not set"):
