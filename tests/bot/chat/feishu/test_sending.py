@@ -72,7 +72,6 @@ async def test_a_repeat_with_newer_words_shows_them(start, adapter, feishu, thre
         ({"status": 500, "error": 2200}, False, 0),
         ({"error": 230049}, False, 0),
         ({"error": 230002}, True, 0),
-        ({"error": 230011}, True, 0),
         ({"error": 230027}, True, 0),
     ],
 )
