@@ -95,6 +95,7 @@ async def test_one_platform_serves_and_the_others_messages_wait(plant, both, dow
 
 async def test_a_platform_that_hangs_delays_no_answer_on_the_other(plant, both, monkeypatch):
     monkeypatch.setattr("bot.chat.slack.credentials.PROBE_SECONDS", 600)
+    monkeypatch.setattr("bot.chat.slack.calls.TIMEOUT_SECONDS", 600)
     both.fail("slack", hang=True)
     feishu = both.chats["feishu"]
 
