@@ -62,6 +62,7 @@ class Doubts:
         for item in filter(is_of_the_sweep, self.evidence):
             if item.service not in self.ranking.parked and _has_failed(item):
                 yield from item.finding.gaps[-1:] or [say("doubt.failed", subject=item.subject)]
+            yield from (gap for gap in item.finding.gaps if gap.key == "gap.hosts_unseen")
         for name in self.asked_about:
             seen = self.observations.get(name)
             # That its processes run does not show that it serves.

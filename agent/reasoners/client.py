@@ -21,6 +21,7 @@ from agent.reasoners.tokens import estimate
 from config.endpoints import may_use_proxy
 from config.reasoning import JsonMode, ModelSettings
 from memory.audit import Entry
+from memory.capped_http import capping_hooks
 from memory.phrases import Phrase, say
 from memory.store import Store
 
@@ -199,7 +200,9 @@ def _chat_model(settings: ModelSettings) -> ChatOpenAI | AzureChatOpenAI:
         # Whatever is left open here, the libraries take from variables that nothing has checked.
         "openai_proxy": None,
         "http_async_client": openai.DefaultAsyncHttpxClient(
-            trust_env=may_use_proxy(settings.endpoint), follow_redirects=False
+            trust_env=may_use_proxy(settings.endpoint),
+            follow_redirects=False,
+            event_hooks=capping_hooks(),
         ),
     }
     if settings.api_version:

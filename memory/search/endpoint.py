@@ -10,6 +10,7 @@ import stamina
 
 from config.endpoints import may_use_proxy
 from config.memory import MemorySettings
+from memory.capped_http import BadAnswer, capping_hooks
 from memory.search.embedder import EmbeddingError, Vectors
 
 _ATTEMPTS = 3
@@ -59,6 +60,8 @@ class Endpoint:
                 response = await self._client.post("embeddings", json=body)
         except TimeoutError:
             raise EmbeddingError(f"no answer within {seconds:g} seconds") from None
+        except BadAnswer as error:
+            raise EmbeddingError(f"the endpoint {error}") from None
         except httpx.HTTPError as error:
             raise _BusyError(f"the endpoint cannot be reached ({type(error).__name__})") from None
         status = response.status_code
@@ -71,10 +74,14 @@ class Endpoint:
 
 def _read(response: httpx.Response, count: int) -> Vectors:
     try:
-        by_place = {item["index"]: item["embedding"] for item in response.json()["data"]}
+        items = response.json()["data"]
+        # Gemini leaves out an index of 0, and some servers leave out all.
+        has_indexes = any("index" in item for item in items)
+        places = [item.get("index", 0) for item in items] if has_indexes else range(len(items))
+        by_place = {place: item["embedding"] for place, item in zip(places, items, strict=True)}
         vectors = np.array([by_place[place] for place in range(count)], np.float32)
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, AttributeError):
         raise EmbeddingError("the endpoint's answer is not a vector for each text") from None
     if vectors.ndim != 2 or not (np.isfinite(lengths) & (lengths > 0)).all():
         raise EmbeddingError("the endpoint's answer holds an unusable vector")
@@ -92,6 +99,7 @@ async def open_endpoint(settings: MemorySettings) -> AsyncIterator[Endpoint]:
         headers={"Authorization": f"Bearer {key.get_secret_value().strip()}"} if key else {},
         trust_env=may_use_proxy(url),
         timeout=None,  # `_post` limits the whole exchange
+        event_hooks=capping_hooks(),
     )
     async with client:
         yield Endpoint(client, settings)
