@@ -3,6 +3,7 @@
 import hashlib
 import json
 
+from agent.alert_subjects import Thing
 from memory.keys import Record, Thread
 from memory.phrases import shorten
 from memory.redaction import Redactor
@@ -26,11 +27,12 @@ class Incoming(Record):
     # For another bot's message: the thread that it heads, and all that it says.
     thread: Thread | None = None
     text: str = ""
-    # What routing adds. It has no channel if none may show it.
+    # What routing adds, as it drops an exporter's labels. It has no channel if none may show it.
     channel: str | None = None
     environment: str = ""
     is_known: bool = True
     service: str | None = None
+    thing: Thing | None = None
 
     @property
     def severity(self) -> str:
@@ -58,6 +60,10 @@ def redacted(alerts: list[Incoming], redactor: Redactor) -> list[Incoming]:
             cleared[name, value, length] = shorten(key, _LONGEST_LABEL), shorten(text, length)
         return cleared[name, value, length]
 
+    def clear_thing(thing: Thing) -> Thing:
+        kind, name = clear(thing.kind, thing.name)
+        return Thing(kind=kind, name=name)
+
     def clear_all(alert: Incoming) -> dict[str, object]:
         labels = sorted(alert.labels.items(), key=lambda label: label[0] != "severity")
         return {
@@ -66,6 +72,7 @@ def redacted(alerts: list[Incoming], redactor: Redactor) -> list[Incoming]:
             "labels": dict(clear(*label) for label in labels[:MOST_LABELS]),
             "environment": clear("environment", alert.environment)[1],
             "service": alert.service and clear("service", alert.service)[1],
+            "thing": alert.thing and clear_thing(alert.thing),
         }
 
     return [alert.model_copy(update=clear_all(alert)) for alert in alerts]

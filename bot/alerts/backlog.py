@@ -16,6 +16,7 @@ from agent.catalog import Environments
 from bot.alerts.alert import Incoming
 from bot.alerts.grouping import HOUR, Grouping, Member, Outcome
 from bot.alerts.problem import Problem, load_problems, save_problem
+from bot.alerts.severity import SEVERE
 from config.alerts import AlertSettings
 from memory.audit import Entry
 from memory.store import Store
@@ -101,8 +102,10 @@ class Backlog:
             )
         )
         members = {(row.problem_id, row.fingerprint): Member(**row._asdict()) for row in rows}
-        opened = Counter(
-            p.channel for p in recent if p.opened_at > now - HOUR and not p.is_overflow
+        opened = Counter[tuple[str | None, bool]](
+            (p.channel, p.tallies[0].rank >= SEVERE)
+            for p in recent
+            if p.opened_at > now - HOUR and not p.is_overflow
         )
         return Grouping(self._settings, self._environments, now, live, members, opened)
 
@@ -138,7 +141,7 @@ async def _save_members(connection: AsyncConnection, grouping: Grouping) -> None
 def _entry(outcomes: list[tuple[Outcome, Incoming]]) -> Entry:
     counts = Counter[str](outcome for outcome, _ in outcomes)
     named = Counter(
-        f"{outcome}: {alert.name} {alert.service or ''}".strip()
+        f"{outcome}: {alert.name} {alert.service or alert.thing or ''}".strip()
         # Those that no thread shows must be named first.
         for outcome, alert in sorted(outcomes, key=lambda each: each[0] != "unrouted")
     )

@@ -9,7 +9,8 @@ from typing import Literal
 from agent.analysis.call_graph import CallGraph
 from agent.catalog import Catalog, Environments
 from bot.alerts.alert import Incoming
-from bot.alerts.problem import Problem, Tally
+from bot.alerts.problem import Problem, Tally, trouble_of
+from bot.alerts.severity import SEVERE, rank_of
 from config.alerts import AlertSettings
 
 Outcome = Literal["opened", "joined", "repeated", "resolved", "skipped", "unrouted"]
@@ -39,8 +40,8 @@ class Grouping:
     problems: list[Problem]
     # By problem and fingerprint.
     members: dict[tuple[str, str], Member]
-    # By channel, within the last hour.
-    threads_opened: Counter[str]
+    # Within the last hour, by channel and by whether a severe alert opened them.
+    threads_opened: Counter[tuple[str | None, bool]]
     changed: set[tuple[str, str]] = field(default_factory=set)
     _reached: dict[tuple[str, str], set[str]] = field(default_factory=dict)
 
@@ -56,7 +57,7 @@ class Grouping:
         # Two senders may use one id, and a resolution may lack the labels that routed its alert.
         for problem in nearby if alert.firing else [*nearby, *reversed(self.problems)]:
             if member := self.members.get((problem.id, alert.fingerprint)):
-                if not (problem.is_overflow and alert.firing and self._has_room(problem.channel)):
+                if not (problem.is_overflow and alert.firing and self._has_room(alert)):
                     return self._update(problem, member, alert), problem
                 # It was skipped, and can have a thread now.
                 self._remove(problem, member)
@@ -67,14 +68,18 @@ class Grouping:
         outcome: Outcome = "joined"
         home = self._related(alert, [problem for problem in nearby if not problem.is_overflow])
         if home is None:
-            has_room = self._has_room(alert.channel)
+            has_room = self._has_room(alert)
             outcome = "opened" if has_room else "skipped"
             home = self._open(alert) if has_room else self._overflow(alert, nearby)
         self._add(home, alert)
         return outcome, home
 
-    def _has_room(self, channel: str) -> bool:
-        return self.threads_opened[channel] < self.settings.max_threads_per_hour
+    def _has_room(self, alert: Incoming) -> bool:
+        """Warnings cannot use up the threads that a severe alert needs."""
+        opened = self.threads_opened[alert.channel, True]
+        if rank_of(alert.severity) < SEVERE:
+            opened += self.threads_opened[alert.channel, False]
+        return opened < self.settings.max_threads_per_hour
 
     def _remove(self, problem: Problem, member: Member) -> None:
         self._set_firing(problem, member, False)
@@ -85,6 +90,12 @@ class Grouping:
         problem.heard_at = self.now
         # Retries overtake each other. Alertmanager may truly fire again with its old start.
         is_old_news = alert.at < member.since and (not alert.firing or bool(alert.thread))
+        is_worse = rank_of(alert.severity) > problem.tallies[member.tally].rank
+        if alert.firing and is_worse and not is_old_news:
+            # Some senders raise an alert's severity, and keep its id.
+            self._remove(problem, member)
+            self._add(problem, alert)
+            return "joined"
         if is_old_news or alert.firing == member.firing:
             return "repeated"
         member.since = alert.at
@@ -100,12 +111,20 @@ class Grouping:
         def first(problems: list[Problem], fits: Callable[[Problem], bool]) -> Problem | None:
             return next(filter(fits, problems), None)
 
+        # A replaced pod, or a CronJob's next run, has a new fingerprint and the same old trouble.
+        trouble = trouble_of(alert.name, service, alert.thing)
+        if (service or alert.thing) and (
+            same := first(nearby, lambda p: any(t.trouble == trouble for t in p.tallies))
+        ):
+            return same
         if service is None:
-            return first(tied, lambda p: p.lead is None) or _widespread(alert, tied)
+            return (
+                first(fresh, lambda p: any(_is_same_thing(alert, t) for t in p.tallies))
+                or first(tied, lambda p: p.lead is None and _may_share(alert, p.tallies[0]))
+                or _widespread(alert, tied)
+            )
         return (
-            # A replaced pod has a new fingerprint, and the same old trouble.
-            first(nearby, lambda p: _tally_of(p, alert) is not None)
-            or first(fresh, lambda p: service == p.lead)
+            first(fresh, lambda p: service == p.lead)
             or first(fresh, lambda p: self._calls(alert, service, p.lead))
             or first(fresh, lambda p: self._calls(alert, p.lead, service))
             or first(fresh, lambda p: service in p.services)
@@ -145,17 +164,11 @@ class Grouping:
             turned_at=self.now,
         )
         self.problems.append(problem)
-        self.threads_opened[alert.channel] += not is_overflow
+        self.threads_opened[alert.channel, rank_of(alert.severity) >= SEVERE] += not is_overflow
         return problem
 
     def _add(self, problem: Problem, alert: Incoming) -> None:
-        place = _tally_of(problem, alert)
-        if place is None:
-            if len(problem.tallies) < _MOST_TALLIES:
-                problem.tallies.append(_new_tally(alert))
-            elif problem.tallies[-1].name:
-                problem.tallies.append(Tally(name=""))
-            place = len(problem.tallies) - 1
+        place = _place_for(alert, problem.tallies)
         problem.tallies[place].total += 1
         problem.grown_at = problem.heard_at = self.now
         problem.since = min(problem.since, alert.at)
@@ -181,20 +194,47 @@ def _widespread(alert: Incoming, tied: list[Problem]) -> Problem | None:
     return None
 
 
-def _tally_of(problem: Problem, alert: Incoming) -> int | None:
-    kind = alert.name, alert.service
-    return next((n for n, t in enumerate(problem.tallies) if (t.name, t.service) == kind), None)
+def _is_same_thing(alert: Incoming, tally: Tally) -> bool:
+    """A namespace is too wide to be one trouble."""
+    mine, its = alert.thing, tally.thing
+    return bool(mine and its and mine.kind != "namespace" and mine.identity == its.identity)
+
+
+def _may_share(alert: Incoming, opener: Tally) -> bool:
+    """Different subjects stay apart, save that one alert on several hosts is likely one trouble."""
+    things = [thing for thing in (alert.thing, opener.thing) if thing]
+    return not things or (alert.name == opener.name and all(thing.is_host for thing in things))
+
+
+def _place_for(alert: Incoming, tallies: list[Tally]) -> int:
+    """Among the tallies, to which it adds one if need be. Past their limit, a nameless one takes
+    all but what is more severe than the rest."""
+    kind = alert.name, alert.service, alert.thing, rank_of(alert.severity)
+    for place, tally in enumerate(tallies):
+        if (tally.name, tally.service, tally.thing, tally.rank) == kind:
+            return place
+    new = _new_tally(alert)
+    if len(tallies) >= _MOST_TALLIES and new.rank <= max(tally.rank for tally in tallies):
+        text = f"{new.first_line}\n{new.text}"
+        new = Tally(name="", severity=new.severity, text=text, is_new=True)
+        for place, rest in enumerate(tallies):
+            if not rest.name:
+                rest.text, rest.is_new = text, True
+                return place
+    tallies.append(new)
+    return len(tallies) - 1
 
 
 def _new_tally(alert: Incoming) -> Tally:
     labels = [f"{name}={value}" for name, value in alert.labels.items()][:_LABELS_QUOTED]
-    title = ": ".join(filter(None, (alert.name, alert.summary)))
     return Tally(
         name=alert.name,
         service=alert.service,
+        thing=alert.thing,
         severity=alert.severity,
         summary=alert.summary,
-        text=alert.text or "\n".join([title, " ".join(labels)]).strip(),
+        text=alert.text or " ".join(labels),
+        is_new=True,
     )
 
 

@@ -6,10 +6,10 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from agent.catalog import Environments
 from agent.graph.run import Parts
 from agent.request import Guidance, Request
-from bot.alerts.grouping import callees_of
-from bot.alerts.problem import Problem
+from bot.alerts.news import focus_for, take_news
+from bot.alerts.problem import Problem, Tally
+from bot.alerts.quotes import quotes_of
 from bot.alerts.routing import Router
-from bot.alerts.summary import quotes_of
 from bot.chat.adapter import Mention
 from bot.conversation.inbox import Inbox
 from bot.conversation.tasks import Task
@@ -28,28 +28,37 @@ class Investigations:
         self._router = router
         self._inbox = queue
 
+    async def news_in(self, connection: AsyncConnection, problem: Problem) -> list[Tally]:
+        """What calls for a look, given the causes that the thread has found and still holds to."""
+        blamed = _of_cases(problem, "service").where(
+            cases.c.root_cause != "", cases.c.standing != "refuted", cases.c.closed_at.is_(None)
+        )
+        causes = set(await connection.scalars(blamed))
+        return take_news(problem, causes, self._environments[problem.environment])
+
     async def start(
-        self, connection: AsyncConnection, problem: Problem, thread: Thread, origin: Origin
+        self,
+        connection: AsyncConnection,
+        problem: Problem,
+        news: list[Tally],
+        thread: Thread,
+        origin: Origin,
     ) -> None:
         """It bypasses triage, so nothing that an alert says is ever read as a command."""
-        problem.looked_at = problem.lead
-        if problem.looks and await self._is_explained(connection, problem):
-            return
-        problem.looks += 1
         earlier = list(await connection.scalars(_runs_in(problem).order_by(inbox.c.id)))
-        quotes, channel = quotes_of(problem), thread.channel_handle
+        quotes, channel = quotes_of(problem, news), thread.channel_handle
         mention = Mention(
             thread=thread,
             message_id=f"alerts-{problem.id}-{problem.looks}",
             sender=NOBODY,
             text="",
             thread_link=origin.link,
-            attached=quotes[-1].text,
+            attached=quotes[-1].text if quotes else "",
         )
         run_id = await self._inbox.add(connection, mention, "queued", by_the_bot=True)
         if run_id is None:
             return
-        known = self._environments[problem.environment].services
+        focus = focus_for(problem, news, self._environments[problem.environment])
         request = Request(
             run_id=run_id,
             text="",
@@ -60,7 +69,7 @@ class Investigations:
             environment=problem.environment,
             services=self._router.settings_of(channel).services,
             hidden=self._parts.settings.closed_to(channel),
-            guidance=Guidance(focus=[lead] if (lead := problem.lead or "") in known else []),
+            guidance=Guidance(focus=focus),
             quotes=quotes,
             earlier_runs=earlier,
         )
@@ -74,13 +83,6 @@ class Investigations:
             found = list(await connection.scalars(_of_cases(problem, "id")))
         for case_id in found:
             await self._parts.cases.close(case_id)
-
-    async def _is_explained(self, connection: AsyncConnection, problem: Problem) -> bool:
-        """Whether the thread has already blamed the lead, or something that the lead calls."""
-        lead = problem.lead or ""
-        reach = {lead, *callees_of(self._environments[problem.environment], lead)}
-        blamed = _of_cases(problem, "service").where(cases.c.root_cause != "")
-        return not reach.isdisjoint(await connection.scalars(blamed))
 
 
 async def is_running(connection: AsyncConnection, problem: Problem) -> bool:

@@ -7,27 +7,62 @@ from pydantic import BaseModel
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from agent.alert_subjects import Thing
+from bot.alerts.severity import rank_of
 from config.alerts import AlertSettings
 from memory.keys import Thread
 from memory.tables.alerts import alert_problems
 
 State = Literal["firing", "resolved", "expired"]
+Trouble = tuple[str, str | None, str | None]
 
 # Slack allows a whole workspace about 50 edits a minute.
 REFRESH_SECONDS = 20
-MOST_LOOKS = 2
+# A thread with so many looks or alerts gathers its news for a while, longer after each look.
+_PROMPT_LOOKS = 3
+_STORM_ALERTS = 20
+_PAUSE_SECONDS = 120
+_LONGEST_PAUSE_SECONDS = 600
+
+
+def trouble_of(name: str, service: str | None, thing: Thing | None) -> Trouble:
+    """What stays the same when an alert comes again, at whatever severity."""
+    return name, service, thing and thing.identity
 
 
 class Tally(BaseModel):
-    """The alerts of one name on one service. The first of them speaks for all."""
+    """The alerts of one name and severity on one subject. The first of them speaks for all."""
 
     name: str
     service: str | None = None
+    thing: Thing | None = None
     severity: str = ""
     summary: str = ""
     text: str = ""
     firing: int = 0
     total: int = 0
+    # No investigation has had it in view, and no report has been found to explain it.
+    is_new: bool = False
+
+    @property
+    def rank(self) -> int:
+        return rank_of(self.severity)
+
+    @property
+    def subject(self) -> str:
+        if self.service and self.thing and self.thing.name != self.service:
+            return f"{self.service}, {self.thing}"
+        return self.service or str(self.thing or "")
+
+    @property
+    def first_line(self) -> str:
+        """Of its quotation."""
+        title = f"{self.name} ({self.subject})" if self.subject else self.name
+        return ": ".join(filter(None, (title, self.summary)))
+
+    @property
+    def trouble(self) -> Trouble:
+        return trouble_of(self.name, self.service, self.thing)
 
 
 class Problem(BaseModel):
@@ -61,9 +96,9 @@ class Problem(BaseModel):
     shown_at: float | None = None
     is_stale: bool = True
     turns_told: int = 0
-    # How many investigations it has had, and the lead that they account for.
+    # How many investigations it has had, and when the last began.
     looks: int = 0
-    looked_at: str | None = None
+    last_look_at: float = 0
     has_open_cases: bool = False
     is_done: bool = False
 
@@ -86,11 +121,25 @@ class Problem(BaseModel):
         return self.thread is None and self.shown_at is not None
 
     @property
-    def wants_look(self) -> bool:
-        """At first; and once more if a service further down turns out to have alerts too."""
-        if self.is_overflow or not self.is_known or self.looks >= MOST_LOOKS:
-            return False
-        return not self.looks or (self.state == "firing" and self.lead != self.looked_at)
+    def news(self) -> list[Tally]:
+        return [tally for tally in self.tallies if tally.is_new and tally.firing]
+
+    @property
+    def escalations(self) -> list[Tally]:
+        """The news that is more severe than anything that people know to be firing."""
+        told = [tally for tally in self.tallies if not tally.is_new]
+        worst = max((t.rank for t in [t for t in told if t.firing] or told), default=math.inf)
+        return [tally for tally in self.news if tally.name and tally.rank > worst]
+
+    @property
+    def look_at(self) -> float:
+        """When its news is next to be taken up."""
+        if self.is_overflow or self.state == "expired" or (self.looks and not self.news):
+            return math.inf
+        is_calm = self.looks < _PROMPT_LOOKS and sum(t.total for t in self.tallies) < _STORM_ALERTS
+        if not self.looks or is_calm or self.escalations:
+            return 0
+        return self.last_look_at + min(_PAUSE_SECONDS * self.looks, _LONGEST_PAUSE_SECONDS)
 
     @property
     def wants_closing(self) -> bool:
@@ -106,9 +155,9 @@ class Problem(BaseModel):
     def due_at(self, settings: AlertSettings) -> float | None:
         if self.is_done:
             return None
-        if self.awaits_thread or self.wants_look or self.wants_closing:
+        if self.awaits_thread or self.wants_closing:
             return 0
-        return min(self.show_at, self.ends_at(settings))
+        return min(self.show_at, self.look_at, self.ends_at(settings))
 
     def turn(self, state: State, now: float) -> None:
         if state != self.state:

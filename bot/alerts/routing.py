@@ -1,9 +1,10 @@
 """Which environment and service an alert is about, and which channel may show it."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from agent.alert_subjects import service_of
+from agent.alert_subjects import AlertSubject, subject_of
 from agent.analysis.digests import Alert
 from agent.catalog import Catalog, Environments
 from agent.sources.alertmanager import ALWAYS_FIRING
@@ -13,9 +14,6 @@ from config.alerts import AlertRoute
 from config.errors import ConfigError
 from config.settings import ChannelSettings, Settings
 from memory.keys import Language
-
-# These name a service even when it is not one that is known.
-_PLAIN_SERVICE_LABELS = ("deployment", "statefulset", "service", "app")
 
 
 class Router:
@@ -32,11 +30,29 @@ class Router:
                 # A resolution may come at a lower severity than what it resolves.
                 return None if alert.firing else alert
             environment = route.environment or self._environment_of(alert, route.channel)
-            service = self._service_of(alert, self._environments[environment])
-            if self.may_show(route.channel, environment, service):
-                place = {"channel": route.channel, "environment": environment, "service": service}
-                return alert.model_copy(update=place | {"is_known": self.is_known(environment)})
+            subject = self.subject_of(alert, self._environments[environment])
+            if self.may_show(route.channel, environment, subject.service):
+                place = {
+                    "channel": route.channel,
+                    "environment": environment,
+                    "is_known": self.is_known(environment),
+                }
+                return about(alert, subject).model_copy(update=place)
         return alert
+
+    def subject_of(self, alert: Incoming, catalog: Catalog) -> AlertSubject:
+        usual = subject_of(
+            Alert(name=alert.name, since=alert.at, summary=alert.summary, labels=alert.labels),
+            catalog,
+        )
+        own = list(filter(None, map(alert.labels.get, self._settings.alerts.service_labels)))
+        if known := next(filter(None, map(catalog.find, own)), None):
+            return replace(usual, service=known.name)
+        return (
+            replace(usual, service=own[0])
+            if own and usual.service not in catalog.services
+            else usual
+        )
 
     def may_show(self, channel: str, environment: str, service: str | None) -> bool:
         closed, only = self._settings.closed_to(channel), self.settings_of(channel).services
@@ -81,17 +97,18 @@ class Router:
             if word := alert.labels.get(label):
                 return self.environment_called(word) or word
         catalogs = self._environments.catalogs
-        hosting = [n for n, c in catalogs.items() if self._service_of(alert, c) in c.services]
+        hosting = [
+            n for n, c in catalogs.items() if self.subject_of(alert, c).service in c.services
+        ]
         return self.usual_environment(hosting, channel)
 
-    def _service_of(self, alert: Incoming, catalog: Catalog) -> str | None:
-        own = list(filter(None, map(alert.labels.get, self._settings.alerts.service_labels)))
-        if known := next(filter(None, map(catalog.find, own)), None):
-            return known.name
-        usual = service_of(Alert(name=alert.name, since=alert.at, labels=alert.labels), catalog)
-        # A known name that was passed over is a namesake's, in another namespace.
-        named = [*own, *filter(None, map(alert.labels.get, _PLAIN_SERVICE_LABELS))]
-        return usual or next((name for name in named if not catalog.find(name)), None)
+
+def about(alert: Incoming, subject: AlertSubject) -> Incoming:
+    """An exporter's labels would tie unrelated alerts together, and mislead an investigation."""
+    labels = {x: value for x, value in alert.labels.items() if x not in subject.exporter_labels}
+    return alert.model_copy(
+        update={"service": subject.service, "thing": subject.thing, "labels": labels}
+    )
 
 
 def check_routes(settings: Settings, platforms: Collection[str]) -> None:

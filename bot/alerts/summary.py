@@ -1,6 +1,5 @@
 """What a problem's thread shows: the one summary that is edited, and a note when it ends."""
 
-from agent.request import Quote
 from bot.alerts.problem import Problem, Tally
 from bot.conversation.views.listing import Group, Listing
 from config.alerts import AlertSettings
@@ -10,12 +9,12 @@ from memory.phrases import Moment, Phrase, names, say, shorten, verbatim
 # A resolution and a relapse each get a message. All further news shares one.
 MOST_NOTES = 3
 _MOST_LINES = 10
-_MOST_QUOTED = 3
+_MOST_NEWS = 3
 _LONGEST_SUMMARY = 160
 
 
 def summary_of(problem: Problem, settings: AlertSettings) -> Listing:
-    tallies, environment = _telling_first(problem), problem.environment
+    tallies, environment = telling_first(problem), problem.environment
     lines = [_line(tally) for tally in tallies[:_MOST_LINES]]
     if rest := tallies[_MOST_LINES:]:
         lines.append(say("gap.more", count=sum(tally.total for tally in rest)))
@@ -48,22 +47,24 @@ def note_on(problem: Problem) -> tuple[str, Notice]:
     return f"alerts:{problem.id}:note{min(problem.turns, MOST_NOTES)}", Notice(lines=[line])
 
 
-def quotes_of(problem: Problem) -> list[Quote]:
-    """The last is what the investigation takes for its question."""
-    quoted = [tally for tally in _telling_first(problem) if tally.text][:_MOST_QUOTED]
-    return [Quote(source="alert", text=tally.text) for tally in reversed(quoted)]
+def news_note(problem: Problem, news: list[Tally], *, is_worse: bool) -> Notice:
+    why = "worse" if is_worse else "unexplained" if problem.is_known else "joined"
+    lines = [say(f"watch.news.{why}", alert=_line(news[0])), *map(_line, news[1:_MOST_NEWS])]
+    if rest := news[_MOST_NEWS:]:
+        lines.append(say("gap.more", count=sum(tally.firing for tally in rest)))
+    return Notice(lines=lines)
 
 
-def _telling_first(problem: Problem) -> list[Tally]:
+def telling_first(problem: Problem) -> list[Tally]:
     return sorted(
         (tally for tally in problem.tallies if tally.total),
-        key=lambda tally: (not tally.firing, tally.service != problem.lead),
+        key=lambda tally: (not tally.firing, -tally.rank, tally.service != problem.lead),
     )
 
 
 def _what(tally: Tally) -> Phrase:
-    if tally.service:
-        return say("watch.what", name=tally.name, service=tally.service)
+    if tally.subject:
+        return say("watch.what", name=tally.name, service=tally.subject)
     return verbatim(tally.name) if tally.name else say("watch.others")
 
 

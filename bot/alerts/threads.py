@@ -11,7 +11,7 @@ from agent.graph.run import Parts
 from bot.alerts.investigations import Investigations, is_running
 from bot.alerts.problem import Problem, load_problems, save_problem
 from bot.alerts.routing import Router
-from bot.alerts.summary import note_on, summary_of
+from bot.alerts.summary import news_note, note_on, summary_of
 from bot.chat.adapter import ChatAdapter
 from memory.audit import Entry
 from memory.keys import Origin, Thread, Visibility
@@ -75,7 +75,7 @@ class Threads:
         is_over = problem.ends_at(self._settings) <= now
         if problem.show_at <= now or (is_over and problem.state == "firing"):
             return True
-        if problem.wants_look or problem.wants_closing:
+        if problem.look_at <= now or problem.wants_closing:
             return not await is_running(connection, problem)
         return is_over
 
@@ -98,10 +98,8 @@ class Threads:
             await self._show(connection, problem)
         if (thread := problem.thread) is None:
             return
-        if problem.wants_look and not await is_running(connection, problem):
-            link = self._adapters[thread.platform].link_to(thread)
-            origin = Origin(channel=thread.channel_key, visibility=visibility, link=link)
-            await self._investigations.start(connection, problem, thread, origin)
+        if problem.look_at <= now and not await is_running(connection, problem):
+            await self._take_up_news(connection, problem, thread, visibility)
         if problem.turns != problem.turns_told and not problem.is_overflow:
             slot, note = note_on(problem)
             await self._parts.outbox.put(connection, slot, self._address(thread), note)
@@ -109,6 +107,27 @@ class Threads:
             problem.has_open_cases = True
         problem.turns_told = problem.turns
         problem.is_done = is_over and not problem.wants_closing
+
+    async def _take_up_news(
+        self, connection: AsyncConnection, problem: Problem, thread: Thread, visibility: Visibility
+    ) -> None:
+        is_first, is_worse = not problem.looks, bool(problem.escalations)
+        news = await self._investigations.news_in(connection, problem)
+        if not (is_first or news):
+            return
+        problem.looks += 1
+        problem.last_look_at = self._parts.store.clock.now()
+        if not is_first:
+            # A message of its own, since an edit of the summary notifies nobody.
+            slot, note = (
+                f"alerts:{problem.id}:news{problem.looks}",
+                news_note(problem, news, is_worse=is_worse),
+            )
+            await self._parts.outbox.put(connection, slot, self._address(thread), note)
+        if problem.is_known:
+            link = self._adapters[thread.platform].link_to(thread)
+            origin = Origin(channel=thread.channel_key, visibility=visibility, link=link)
+            await self._investigations.start(connection, problem, news, thread, origin)
 
     async def _show(self, connection: AsyncConnection, problem: Problem) -> None:
         if problem.shown_at is None:

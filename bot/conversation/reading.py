@@ -7,6 +7,7 @@ import structlog
 from agent.catalog import Environments
 from agent.graph.run import Parts
 from agent.request import Quote, Request
+from bot.alerts.quotes import with_present_alerts
 from bot.chat.adapter import ChatAdapter, DeliveryError, Mention, Post
 from bot.conversation.inbox import JUST_BEFORE_SECONDS, Inbox, Received
 from bot.conversation.tasks import Task
@@ -146,6 +147,8 @@ class Reading:
         )
         if meaning.kind == "recall":
             return recall_task(request, intent, self.parts.settings, room)
+        if meaning.kind == "investigate":
+            request = await with_present_alerts(request, self.parts.store.database)
         return Task(kind=meaning.kind, request=request, about=intent.about)
 
     async def posts(self) -> list[Post]:

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeGuard
 
+from agent.alert_subjects import services_in
 from agent.catalog import Catalog, names_a_kind
 from agent.request import Declined, Guidance, ToolCall
 from agent.tools.registry import READ_TOOLS, action_tools, useful_tools
@@ -202,7 +203,7 @@ def _focus_from_room(text: str, room: Room, catalog: Catalog, continues: bool) -
     """With nothing to go by, looking everywhere beats asking."""
     if chosen := room.chosen.get("service"):
         return [] if chosen == ALL_SERVICES else [chosen]
-    if quoted := catalog.mentioned_in(room.alert or " ".join(q.text for q in room.quotes)):
+    if quoted := services_in(room.alert or " ".join(q.text for q in room.quotes), catalog):
         return quoted
     if continues or room.quotes or "\n" in text:
         return []

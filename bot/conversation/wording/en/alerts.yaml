@@ -38,6 +38,9 @@ watch.skipped.one: "Not investigated: 1 alert in {environment}"
 watch.skipped.why: "This channel has had its {max} alert threads for the hour (alerts.max_threads_per_hour). Mention me with a service's name to have it investigated."
 
 # Notes in the thread
+watch.news.worse: "A more severe alert is firing: {alert}"
+watch.news.unexplained: "Also firing, and not explained by the report above: {alert}"
+watch.news.joined: "Also firing: {alert}"
 watch.note.resolved: "Every alert here had resolved by {at}."
 watch.note.again: "Firing again as of {at}. Mention me to have another look."
 watch.note.flapping: "This is flapping, so I will only update this message. {state}"

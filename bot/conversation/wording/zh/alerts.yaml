@@ -36,6 +36,9 @@ watch.skipped: "未排查：{environment} 的 {count} 条告警"
 watch.skipped.why: "本群一小时内的告警话题已达 {max} 个的上限（alerts.max_threads_per_hour）。@我并写上服务名，我就去排查。"
 
 # Notes in the thread
+watch.news.worse: "出现了更严重的告警：{alert}"
+watch.news.unexplained: "又有告警触发，上面的报告无法解释它：{alert}"
+watch.news.joined: "又有告警触发：{alert}"
 watch.note.resolved: "截至 {at}，这里的告警已全部恢复。"
 watch.note.again: "{at} 再次触发告警。需要重新排查请 @我。"
 watch.note.flapping: "告警反复触发，之后我只更新这条消息。{state}"
