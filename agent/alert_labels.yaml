@@ -47,9 +47,10 @@ kinds:
   - {kind: ReplicaSet, labels: [replicaset], owner: pod, is_workload: true, alerts: replicaset}
   - {kind: pod, labels: [pod, pod_name, kubernetes_pod_name, k8s_pod_name], owner: pod,
      is_workload: true, alerts: ^(kube|kubernetes|k8s)(pod|container)}
-  - {kind: Job, labels: [job_name, k8s_job_name], is_namespaced: true,
+  - {kind: Job, labels: [job_name, k8s_job_name], owner: pod, is_namespaced: true,
      alerts: '^(kube|kubernetes|k8s)?(cron)?job'}
-  - {kind: CronJob, labels: [cronjob, k8s_cronjob_name], is_namespaced: true, alerts: .}
+  - {kind: CronJob, labels: [cronjob, k8s_cronjob_name], owner: name, is_namespaced: true,
+     alerts: .}
   - {kind: autoscaler, labels: [horizontalpodautoscaler, hpa, scaledObject], owner: name,
      is_namespaced: true, alerts: .}
   - {kind: volume, labels: [persistentvolumeclaim, k8s_persistentvolumeclaim_name], owner: claim,

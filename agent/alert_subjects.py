@@ -24,6 +24,8 @@ from agent.analysis.digests import Alert
 from agent.catalog import Catalog, Service
 from memory.keys import Record
 
+# A longer value is prose, and names nothing.
+_LONGEST_NAME = 500
 # These name a service even when it is not one that is known.
 _PLAIN_SERVICE_LABELS = ("service", "app")
 _NAMESPACE_LABELS = (
@@ -75,8 +77,10 @@ def service_of(alert: Alert, catalog: Catalog) -> str | None:
 
 
 def subject_of(alert: Alert, catalog: Catalog) -> AlertSubject:
-    given = {label: value for label, value in alert.labels.items() if value}
-    title = squashed(alert.name)
+    given = {
+        label: value for label, value in alert.labels.items() if 0 < len(value) <= _LONGEST_NAME
+    }
+    title = squashed(alert.name[:_LONGEST_NAME])
     aside = exporter_labels(title, given, catalog)
     labels = {label: value for label, value in given.items() if label not in aside}
     if aside:
@@ -190,6 +194,9 @@ class _Reading:
         if not any(x in self.labels for x in _PLAIN_SERVICE_LABELS):
             yield from owners
         if self._is_measured and not any(self._is_named(kind) for kind, _ in others):
+            # A service may have its exporter's name for an alias.
+            aliased = filter(None, (self._find(name, self._nearby) for name in self.exporters))
+            yield from (name for name in aliased if not any(name in x for x in self.exporters))
             yield from (self._find(stem, self._nearby) for stem in self._stems())
             if self._stems() and not others:
                 yield from (

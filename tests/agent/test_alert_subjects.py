@@ -181,6 +181,18 @@ def test_a_service_that_is_called_is_no_exporter_whatever_its_name():
     assert read(f"Slow {scraped('report-exporter', namespace='shop')}") == ("report-exporter", None)
 
 
+def test_a_service_may_go_by_its_exporters_name_or_be_a_cron_job():
+    crm, bill = (ServiceKey(environment="production", name=name) for name in ("crm", "bill"))
+    catalog = Catalog("production", [Service(crm, aliases=("pg-exporter",)), Service(bill)])
+    assert service_of(alert(f"PostgresqlDown {scraped('pg-exporter')}"), catalog) == "crm"
+    assert service_of(alert(f"KubeJobFailed {STATE} job_name=bill-29500000"), catalog) == "bill"
+
+
+def test_a_label_of_any_length_names_nothing():
+    written = f"Full {KUBELET} persistentvolumeclaim={'a-' * 500_000}0"
+    assert read(written) == (None, "node n1")
+
+
 def test_only_a_known_service_is_given_to_tools():
     stranger = alert("Slow service=stranger")
     assert subject_of(stranger, CATALOG).service == "stranger"
