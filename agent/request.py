@@ -39,6 +39,7 @@ class Quote(Record):
 
     source: Literal["alert", "thread", "pasted"]
     text: str
+    posted_at: float | None = None
 
 
 class Declined(Record):

@@ -14,8 +14,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.catalog import Environments
 from bot.alerts.alert import Incoming
-from bot.alerts.grouping import HOUR, Grouping, Member, Outcome
-from bot.alerts.problem import Problem, load_problems, save_problem
+from bot.alerts.grouping import HOUR, Grouping, Outcome
+from bot.alerts.problem import Member, Problem, load_problems, save_problem
 from bot.alerts.severity import SEVERE
 from config.alerts import AlertSettings
 from memory.audit import Entry
@@ -95,10 +95,15 @@ class Backlog:
             column.due_at.is_not(None) | (column.opened_at > now - HOUR),
         )
         live = [p for p in recent if not p.is_done and p.ends_at(self._settings) > now]
+        wanted = problem_alerts.c.fingerprint.in_({alert.fingerprint for alert in alerts})
+        # Another bot's resolution may end more than the alert of its own fingerprint.
+        if ends := {a.thread.channel_handle for a in alerts if a.thread and not a.firing}:
+            watched = [p.id for p in live if p.posts and p.channel in ends]
+            wanted |= problem_alerts.c.problem_id.in_(watched)
         rows = await connection.execute(
             select(problem_alerts).where(
                 problem_alerts.c.problem_id.in_([problem.id for problem in live]),
-                problem_alerts.c.fingerprint.in_({alert.fingerprint for alert in alerts}),
+                wanted,
             )
         )
         members = {(row.problem_id, row.fingerprint): Member(**row._asdict()) for row in rows}

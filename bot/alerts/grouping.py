@@ -1,5 +1,6 @@
 """Decides which problem an alert belongs to. It touches no database and no chat."""
 
+import math
 import uuid
 from collections import Counter
 from collections.abc import Callable
@@ -9,7 +10,8 @@ from typing import Literal
 from agent.analysis.call_graph import CallGraph
 from agent.catalog import Catalog, Environments
 from bot.alerts.alert import Incoming
-from bot.alerts.problem import Problem, Tally, trouble_of
+from bot.alerts.problem import Member, Problem, Tally, trouble_of
+from bot.alerts.resolutions import also_resolved
 from bot.alerts.severity import SEVERE, rank_of
 from config.alerts import AlertSettings
 
@@ -19,16 +21,10 @@ HOUR = 3600
 # An alert name, a group or a host that has opened so many threads is one widespread trouble.
 WIDESPREAD = 3
 _MOST_TALLIES = 100
+_MOST_POSTS = 200
 _LABELS_QUOTED = 12
-
-
-@dataclass
-class Member:
-    problem_id: str
-    fingerprint: str
-    tally: int
-    firing: bool
-    since: float
+# An alert that has come back so often is flapping, and is news at most once an hour.
+_MOST_RETURNS = 2
 
 
 @dataclass
@@ -54,6 +50,9 @@ class Grouping:
     def file(self, alert: Incoming) -> tuple[Outcome, Problem | None]:
         place = alert.channel, alert.environment
         nearby = [p for p in reversed(self.problems) if (p.channel, p.environment) == place]
+        if alert.thread and not alert.firing:
+            for problem, member in also_resolved(alert, self._overheard_in(nearby)):
+                self._update(problem, member, alert)
         # Two senders may use one id, and a resolution may lack the labels that routed its alert.
         for problem in nearby if alert.firing else [*nearby, *reversed(self.problems)]:
             if member := self.members.get((problem.id, alert.fingerprint)):
@@ -74,6 +73,16 @@ class Grouping:
         self._add(home, alert)
         return outcome, home
 
+    def _overheard_in(self, problems: list[Problem]) -> list[tuple[Problem, Member]]:
+        by_id = {problem.id: problem for problem in problems}
+        return [
+            (problem, member)
+            for member in self.members.values()
+            if (problem := by_id.get(member.problem_id))
+            and (tally := problem.tallies[member.tally]).name
+            and tally.posted_at
+        ]
+
     def _has_room(self, alert: Incoming) -> bool:
         """Warnings cannot use up the threads that a severe alert needs."""
         opened = self.threads_opened[alert.channel, True]
@@ -90,17 +99,30 @@ class Grouping:
         problem.heard_at = self.now
         # Retries overtake each other. Alertmanager may truly fire again with its old start.
         is_old_news = alert.at < member.since and (not alert.firing or bool(alert.thread))
-        is_worse = rank_of(alert.severity) > problem.tallies[member.tally].rank
-        if alert.firing and is_worse and not is_old_news:
-            # Some senders raise an alert's severity, and keep its id.
-            self._remove(problem, member)
-            self._add(problem, alert)
-            return "joined"
+        tally = problem.tallies[member.tally]
+        if alert.firing and not is_old_news:
+            if rank_of(alert.severity) > tally.rank:
+                # Some senders raise an alert's severity, and keep its id.
+                self._remove(problem, member)
+                self._add(problem, alert)
+                return "joined"
+            self._note_firing(problem, tally, alert)
         if is_old_news or alert.firing == member.firing:
             return "repeated"
         member.since = alert.at
         self._set_firing(problem, member, alert.firing)
         return "repeated" if alert.firing else "resolved"
+
+    def _note_firing(self, problem: Problem, tally: Tally, alert: Incoming) -> None:
+        """Before it is counted."""
+        if alert.thread:
+            tally.posted_at = max(tally.posted_at or 0, alert.at)
+            problem.posts = list(dict.fromkeys([*problem.posts, alert.thread.id]))[-_MOST_POSTS:]
+        if tally.firing or tally.is_new or problem.state != "firing":
+            return
+        if tally.rank > max((t.rank for t in problem.tallies if t.firing), default=math.inf):
+            tally.returns += 1
+            tally.is_new = tally.returns <= _MOST_RETURNS or problem.last_look_at < self.now - HOUR
 
     def _related(self, alert: Incoming, nearby: list[Problem]) -> Problem | None:
         window = self.now - self.settings.join_minutes * 60
@@ -169,6 +191,7 @@ class Grouping:
 
     def _add(self, problem: Problem, alert: Incoming) -> None:
         place = _place_for(alert, problem.tallies)
+        self._note_firing(problem, problem.tallies[place], alert)
         problem.tallies[place].total += 1
         problem.grown_at = problem.heard_at = self.now
         problem.since = min(problem.since, alert.at)
@@ -188,8 +211,11 @@ class Grouping:
 
 
 def _widespread(alert: Incoming, tied: list[Problem]) -> Problem | None:
+    """Threads of warnings are no place for a critical alert on something else."""
+    rank = rank_of(alert.severity)
+    as_severe = [p for p in tied if any(t.firing and t.rank >= rank for t in p.tallies)]
     for tie in sorted(alert.ties):
-        if len(sharing := [p for p in tied if tie in p.ties]) >= WIDESPREAD:
+        if len(sharing := [p for p in as_severe if tie in p.ties]) >= WIDESPREAD:
             return sharing[0]
     return None
 
@@ -209,33 +235,35 @@ def _may_share(alert: Incoming, opener: Tally) -> bool:
 def _place_for(alert: Incoming, tallies: list[Tally]) -> int:
     """Among the tallies, to which it adds one if need be. Past their limit, a nameless one takes
     all but what is more severe than the rest."""
-    kind = alert.name, alert.service, alert.thing, rank_of(alert.severity)
+    kind = alert.name, alert.service, alert.thing, rank_of(alert.severity), bool(alert.thread)
     for place, tally in enumerate(tallies):
-        if (tally.name, tally.service, tally.thing, tally.rank) == kind:
+        if (tally.name, tally.service, tally.thing, tally.rank, bool(tally.posted_at)) == kind:
             return place
     new = _new_tally(alert)
     if len(tallies) >= _MOST_TALLIES and new.rank <= max(tally.rank for tally in tallies):
-        text = f"{new.first_line}\n{new.text}"
-        new = Tally(name="", severity=new.severity, text=text, is_new=True)
+        new = Tally(name="", severity=new.severity, text=new.text, is_new=True)
         for place, rest in enumerate(tallies):
             if not rest.name:
-                rest.text, rest.is_new = text, True
+                rest.text, rest.is_new = new.text, True
                 return place
     tallies.append(new)
     return len(tallies) - 1
 
 
 def _new_tally(alert: Incoming) -> Tally:
-    labels = [f"{name}={value}" for name, value in alert.labels.items()][:_LABELS_QUOTED]
-    return Tally(
+    tally = Tally(
         name=alert.name,
         service=alert.service,
         thing=alert.thing,
         severity=alert.severity,
         summary=alert.summary,
-        text=alert.text or " ".join(labels),
         is_new=True,
     )
+    name = f"{alert.name} ({tally.subject})" if tally.subject else alert.name
+    title = ": ".join(filter(None, (name, alert.summary)))
+    labels = [f"{name}={value}" for name, value in alert.labels.items()][:_LABELS_QUOTED]
+    tally.text = alert.text or "\n".join([title, " ".join(labels)]).strip()
+    return tally
 
 
 def callees_of(catalog: Catalog, service: str) -> set[str]:

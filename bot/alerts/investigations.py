@@ -31,7 +31,10 @@ class Investigations:
     async def news_in(self, connection: AsyncConnection, problem: Problem) -> list[Tally]:
         """What calls for a look, given the causes that the thread has found and still holds to."""
         blamed = _of_cases(problem, "service").where(
-            cases.c.root_cause != "", cases.c.standing != "refuted", cases.c.closed_at.is_(None)
+            cases.c.root_cause != "",
+            cases.c.standing != "refuted",
+            cases.c.closed_at.is_(None),
+            ~cases.c.fix_verified,
         )
         causes = set(await connection.scalars(blamed))
         return take_news(problem, causes, self._environments[problem.environment])

@@ -22,20 +22,22 @@ _APART = re.compile(
 def take_news(problem: Problem, causes: Set[str], catalog: Catalog) -> list[Tally]:
     """Those that are more severe than the thread, or that no fault in `causes` explains, the most
     telling first. No alert that fires is new afterwards."""
-    worse = problem.escalations
-    told = [tally for tally in problem.tallies if tally.name and not tally.is_new]
-    news = [
-        tally
-        for tally in problem.news
-        if tally in worse
-        or not (
-            any(tally.trouble == old.trouble and tally.rank <= old.rank for old in told)
-            or _is_explained(tally, causes, catalog)
-        )
-    ]
-    for tally in problem.news:
+    worse, waiting = problem.escalations, problem.news
+    told = [t for t in problem.tallies if t.name and not (t.is_new or t.awaits_report)]
+
+    def calls_for_a_look(tally: Tally) -> bool:
+        if any(tally.trouble == old.trouble and tally.rank <= old.rank for old in told):
+            return False
+        # Where the first look found no cause, none has crowded out the rest of what it saw.
+        return bool(tally.is_new or causes) and not _is_explained(tally, causes, catalog)
+
+    news = [tally for tally in waiting if tally in worse or calls_for_a_look(tally)]
+    news.sort(key=lambda tally: (-tally.rank, tally.service != problem.lead))
+    for tally in waiting:
         tally.is_new = False
-    return sorted(news, key=lambda tally: (-tally.rank, tally.service != problem.lead))
+        # One alert on many subjects at once is one trouble.
+        tally.awaits_report = not problem.looks and bool(news) and tally.name != news[0].name
+    return news
 
 
 def focus_for(problem: Problem, news: list[Tally], catalog: Catalog) -> list[str]:

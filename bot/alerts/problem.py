@@ -1,6 +1,7 @@
 """Alerts that belong together, and the one thread that shows them."""
 
 import math
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -38,11 +39,18 @@ class Tally(BaseModel):
     thing: Thing | None = None
     severity: str = ""
     summary: str = ""
+    # As an investigation is told of it.
     text: str = ""
+    # If it is another bot's, when that last said that it fires.
+    posted_at: float | None = None
     firing: int = 0
     total: int = 0
     # No investigation has had it in view, and no report has been found to explain it.
     is_new: bool = False
+    # The first investigation had it in view, but was about another alert.
+    awaits_report: bool = False
+    # How often it has come back as the most severe, while others fired on.
+    returns: int = 0
 
     @property
     def rank(self) -> int:
@@ -55,14 +63,19 @@ class Tally(BaseModel):
         return self.service or str(self.thing or "")
 
     @property
-    def first_line(self) -> str:
-        """Of its quotation."""
-        title = f"{self.name} ({self.subject})" if self.subject else self.name
-        return ": ".join(filter(None, (title, self.summary)))
-
-    @property
     def trouble(self) -> Trouble:
         return trouble_of(self.name, self.service, self.thing)
+
+
+@dataclass
+class Member:
+    """One alert of a problem."""
+
+    problem_id: str
+    fingerprint: str
+    tally: int
+    firing: bool
+    since: float
 
 
 class Problem(BaseModel):
@@ -79,6 +92,8 @@ class Problem(BaseModel):
     lead: str | None = None
     # Those of the alert that opened it.
     ties: list[str] = []
+    # The ids of the latest threads that other bots' posts of its alerts head.
+    posts: list[str] = []
     left_out: int = 0
     since: float
     opened_at: float
@@ -122,14 +137,18 @@ class Problem(BaseModel):
 
     @property
     def news(self) -> list[Tally]:
-        return [tally for tally in self.tallies if tally.is_new and tally.firing]
+        return [
+            tally
+            for tally in self.tallies
+            if (tally.is_new or tally.awaits_report) and tally.firing
+        ]
 
     @property
     def escalations(self) -> list[Tally]:
         """The news that is more severe than anything that people know to be firing."""
         told = [tally for tally in self.tallies if not tally.is_new]
         worst = max((t.rank for t in [t for t in told if t.firing] or told), default=math.inf)
-        return [tally for tally in self.news if tally.name and tally.rank > worst]
+        return [tally for tally in self.news if tally.is_new and tally.name and tally.rank > worst]
 
     @property
     def look_at(self) -> float:

@@ -45,7 +45,8 @@ class Router:
             Alert(name=alert.name, since=alert.at, summary=alert.summary, labels=alert.labels),
             catalog,
         )
-        own = list(filter(None, map(alert.labels.get, self._settings.alerts.service_labels)))
+        labels = (x for x in self._settings.alerts.service_labels if x not in usual.exporter_labels)
+        own = list(filter(None, map(alert.labels.get, labels)))
         if known := next(filter(None, map(catalog.find, own)), None):
             return replace(usual, service=known.name)
         return (

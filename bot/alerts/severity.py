@@ -15,6 +15,7 @@ SEVERE = 2
 # In a title, "high" and "error" are mostly part of the name. Only a tag or a plain word counts.
 _IN_A_TITLE = re.compile(
     rf"(?ai)[\[【(]({'|'.join(_WORDS)})[\]】)]|\b(warning|critical|emergency|disaster)\b|(严重|紧急)"
+    r"|\b([ps][0-5]) (?=triggered)"
 )
 
 

@@ -211,4 +211,6 @@ class Reading:
 
     def _quote(self, post: Post) -> Quote:
         text = self.parts.store.redactor.redact(post.text)[:_LONGEST_QUOTE]
-        return Quote(source="alert" if post.author == "bot" else "thread", text=text)
+        if post.author == "bot":
+            return Quote(source="alert", text=text, posted_at=post.sent_at)
+        return Quote(source="thread", text=text)

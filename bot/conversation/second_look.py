@@ -7,6 +7,7 @@ from agent.actions.action import Action, describe_action
 from agent.catalog import Catalog
 from agent.graph.run import Parts
 from agent.request import Guidance, Quote, Request
+from bot.alerts.quotes import with_present_alerts
 from bot.conversation.inbox import Inbox, Received
 from bot.conversation.tasks import Task
 from bot.conversation.understanding.remarks import read_remarks
@@ -31,6 +32,7 @@ async def queue_second_look(
     mention = received.mention.model_copy(
         update={"message_id": f"after-{action.id}", "text": text, "attached": ""}
     )
+    request = await with_present_alerts(request, parts.store.database)
     async with parts.store.database.write() as connection:
         run_id = await inbox.add(connection, mention, "queued", by_the_bot=True)
         if run_id is None:

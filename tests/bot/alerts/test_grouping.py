@@ -3,6 +3,7 @@ from collections import Counter
 
 import pytest
 
+from agent.alert_subjects import Thing
 from agent.catalog import Environments, Service
 from bot.alerts.alert import Incoming
 from bot.alerts.grouping import Grouping
@@ -100,3 +101,35 @@ def test_one_id_from_two_senders_is_two_alerts():
     other = alert("b", channel="slack:C2").model_copy(update={"fingerprint": first.fingerprint})
     filed = grouping()
     assert [filed.file(each)[0] for each in (first, other, first)] == ["opened"] * 2 + ["repeated"]
+
+
+def on(kind, name, title, severity="warning", **fields):
+    made = alert(None, title, labels={"severity": severity}, **fields)
+    return made.model_copy(
+        update={"thing": Thing(kind=kind, name=name), "fingerprint": title + name}
+    )
+
+
+def test_alerts_on_different_things_stay_apart_though_they_came_in_one_group():
+    assert outcomes(
+        on("Job", "a/bill-29500000", "JobFailed", group="g"),
+        on("node", "n1", "NodeNotReady", group="g"),
+        on("Job", "a/bill-29500060", "JobFailed", group="g"),
+        on("node", "n1", "NodeUnreachable"),
+        on("node", "n2", "NodeNotReady"),
+        on("Job", "a/backup", "JobFailed"),
+    ) == ["opened", "opened", "joined", "joined", "joined", "opened"]
+
+
+def test_a_critical_alert_is_no_part_of_widespread_warnings():
+    warnings = [on("Job", name, "JobFailed", group="g") for name in "wxyz"]
+    critical = alert("a", group="g", labels={"severity": "critical"})
+    assert outcomes(*warnings, critical) == ["opened"] * 3 + ["joined", "opened"]
+
+
+def test_warnings_do_not_use_up_the_threads_of_critical_alerts():
+    filed = grouping()
+    filed.settings = AlertSettings(max_threads_per_hour=1)
+    sent = zip("abcd", ["warning", "warning", "critical", "critical"], strict=True)
+    found = [filed.file(alert(name, labels={"severity": level}))[0] for name, level in sent]
+    assert found == ["opened", "skipped", "opened", "skipped"]
