@@ -7,12 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from agent.analysis.call_graph import CallGraph
-from agent.catalog import Catalog, Environments
+from agent.catalog import Environments
 from bot.alerts.alert import Incoming
 from bot.alerts.problem import Member, Problem, Tally, trouble_of
 from bot.alerts.resolutions import also_resolved
 from bot.alerts.severity import SEVERE, rank_of
+from bot.alerts.symptoms import callees_of, is_explained
 from config.alerts import AlertSettings
 
 Outcome = Literal["opened", "joined", "repeated", "resolved", "skipped", "unrouted"]
@@ -191,8 +191,11 @@ class Grouping:
 
     def _add(self, problem: Problem, alert: Incoming) -> None:
         place = _place_for(alert, problem.tallies)
-        self._note_firing(problem, problem.tallies[place], alert)
-        problem.tallies[place].total += 1
+        tally, catalog = problem.tallies[place], self.environments[alert.environment]
+        if tally.name and not tally.total and tally.name != problem.tallies[0].name:
+            tally.is_unexpected = not is_explained(tally, {problem.lead or ""}, catalog)
+        self._note_firing(problem, tally, alert)
+        tally.total += 1
         problem.grown_at = problem.heard_at = self.now
         problem.since = min(problem.since, alert.at)
         problem.left_out = max(problem.left_out, alert.left_out)
@@ -264,8 +267,3 @@ def _new_tally(alert: Incoming) -> Tally:
     labels = [f"{name}={value}" for name, value in alert.labels.items()][:_LABELS_QUOTED]
     tally.text = alert.text or "\n".join([title, " ".join(labels)]).strip()
     return tally
-
-
-def callees_of(catalog: Catalog, service: str) -> set[str]:
-    """Direct and indirect."""
-    return set(CallGraph(catalog.calls).downstream(service, through=lambda _: True))

@@ -21,6 +21,7 @@ Trouble = tuple[str, str | None, str | None]
 REFRESH_SECONDS = 20
 # A thread with so many looks or alerts gathers its news for a while, longer after each look.
 _PROMPT_LOOKS = 3
+_PROMPT_LOOKS_AT_THE_UNEXPECTED = 6
 _STORM_ALERTS = 20
 _PAUSE_SECONDS = 120
 _LONGEST_PAUSE_SECONDS = 600
@@ -47,6 +48,8 @@ class Tally(BaseModel):
     total: int = 0
     # No investigation has had it in view, and no report has been found to explain it.
     is_new: bool = False
+    # It is not the thread's first alert over again, nor what a fault of the lead would cause.
+    is_unexpected: bool = False
     # The first investigation had it in view, but was about another alert.
     awaits_report: bool = False
     # How often it has come back as the most severe, while others fired on.
@@ -156,7 +159,10 @@ class Problem(BaseModel):
         if self.is_overflow or self.state == "expired" or (self.looks and not self.news):
             return math.inf
         is_calm = self.looks < _PROMPT_LOOKS and sum(t.total for t in self.tallies) < _STORM_ALERTS
-        if not self.looks or is_calm or self.escalations:
+        is_urgent = self.looks < _PROMPT_LOOKS_AT_THE_UNEXPECTED and any(
+            tally.is_unexpected for tally in self.news
+        )
+        if not self.looks or is_calm or is_urgent or self.escalations:
             return 0
         return self.last_look_at + min(_PAUSE_SECONDS * self.looks, _LONGEST_PAUSE_SECONDS)
 

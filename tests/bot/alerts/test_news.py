@@ -110,19 +110,21 @@ async def test_an_alert_that_came_with_the_first_is_not_crowded_out_by_it(plant,
     assert "HighErrorRate" in first[-1] and "DiskFilling" in second[-1]
 
 
-async def test_a_storm_gathers_its_news_and_loses_none(plant, pager):
-    pods = [alert(service="orders", pod=f"orders-{n}", severity="warning") for n in range(30)]
+async def test_a_storm_gathers_its_symptoms_but_not_what_is_worse_or_another_trouble(plant, pager):
+    plant.config["services"]["orders"].pop("metrics")
+    pods = [alert(service="db", pod=f"db-{n}", severity="warning") for n in range(30)]
     async with plant.running():
         await pager.send(*pods)
-        for name in ("DiskFilling", "CertificateExpiring", "BackupLate"):
+        for name in ("HighLatency", "Timeouts"):
             await pager.send(alert(name, service="orders", severity="warning"))
         assert len(await requests(plant)) == 1
         await pager.wait(3)
-        assert len(await requests(plant)) == 2
+        [note] = notes(plant, "Also firing")
+        assert "HighLatency" in note and "Timeouts" in note
+        await pager.send(DISK)
         await pager.send(CRITICAL)
-        assert len(await requests(plant)) == 3
-    [note] = notes(plant, "Also firing")
-    assert "DiskFilling" in note and "CertificateExpiring" in note and "BackupLate" in note
+        assert len(await requests(plant)) == 4
+    assert len(pager.heads) == 1
 
 
 async def test_a_follow_up_brings_the_alerts_that_still_fire(plant, pager):
@@ -187,6 +189,22 @@ async def test_another_bot_may_resolve_and_raise_its_alert_by_replies(plant, pag
         assert await other.firing_in("t") == []
         await other.post("Re-triggered: db is slow", "t")
         assert await other.firing_in("t") == ["Re-triggered: db is slow"]
+
+
+@pytest.mark.parametrize("is_watched", [True, False])
+async def test_another_bots_alert_is_over_once_the_fix_is_verified(plant, pager, is_watched):
+    other = OtherBot(plant, pager, is_watched=is_watched)
+    plant.config["services"]["orders"].pop("metrics")
+    plant.host.programs["orders"].errors = lambda seconds: 0.5 * (-120 < seconds <= 1)
+    async with plant.running():
+        await other.post("[FIRING:1] orders is failing", "t")
+        assert await other.firing_in("t") == ["[FIRING:1] orders is failing"]
+        [card] = filter(is_card, plant.chat.messages)
+        await plant.click(card, "Approve")
+        await pager.wait(3)
+        assert await other.firing_in("t") == []
+        await other.post("[FIRING:1] orders is failing", "t")
+        assert await other.firing_in("t") == ["[FIRING:1] orders is failing"]
 
 
 def test_a_problem_stored_without_subjects_asks_for_no_new_look():
