@@ -75,7 +75,10 @@ def exporter_labels(title: str, labels: Labels, catalog: Catalog) -> frozenset[s
     kinds = [kind for kind, _ in kinds_in(labels)]
     is_probe = "://" in labels.get("instance", "")
     names_a_thing = is_probe or any(not (k.is_host or k.is_workload) for k in kinds)
-    if table.scrape_alerts.search(title) and not names_a_thing:
+    # When a host's exporter does not answer, it is the host that is down.
+    names_a_host = "instance" in labels and "exporter" not in title
+    is_of_a_host = names_a_host and table.host_exporters.search(labels.get("job", ""))
+    if table.scrape_alerts.search(title) and not (names_a_thing or is_of_a_host):
         return frozenset()
     names_another = names_a_thing or any(k.is_workload and k.kind != "pod" for k in kinds)
     # With no trace of a scrape, somebody chose the name.

@@ -69,7 +69,7 @@ kinds:
   - {kind: address, labels: [target, url, server, addr, domain], owner: address}
   - {kind: database, labels: [datname, database, dimension_DBInstanceIdentifier]}
   - {kind: container, labels: [container_label_com_docker_compose_service], owner: name}
-  - {kind: "", labels: [name], owner: name, is_namespaced: true}
+  - {kind: "", labels: [name], owner: name}
   - {kind: node, labels: [node, nodename, kubernetes_node, k8s_node_name], is_host: true,
      alerts: '^(kube|kubernetes|k8s)(node|let)'}
   - {kind: host, labels: [hostname, host, host_name], is_host: true}
@@ -81,4 +81,4 @@ details: >-
   |env|environment|stage|cluster|region|zone|dc|datacenter|tenant|monitor|replica|source|origin
   |namespace|container|endpoint|uid|id|image|version|release|heritage|component|type|kind|module
   |condition|status|state|phase|reason|result|error|exception|code|method|verb|mode|le|quantile
-  |handler|route|path|uri|operation|resource|partition|window|long|short)$
+  |handler|route|path|uri|operation|resource|partition|window|color|long|short)$

@@ -189,7 +189,7 @@ class _Reading:
         yield self._find(job, self._namespace or namespace)
         if workloads:
             return
-        if self._probed():
+        if self._probed() or ("instance" in self.labels and "blackbox" in str(self.exporters)):
             yield self._at(self.labels["instance"])
         if not any(x in self.labels for x in _PLAIN_SERVICE_LABELS):
             yield from owners
@@ -206,7 +206,7 @@ class _Reading:
     def _owner(self, kind: Kind, value: str) -> str | None:
         if kind.owner == "address":
             return self._at(value)
-        spellings = [value] if kind.owner else []
+        spellings = [value, value.removesuffix(".service")] if kind.owner else []
         if kind.owner == "pod":
             spellings = [*workloads_of(value), value]
         elif kind.owner == "claim" and (claim := re.fullmatch(r"(.+)-\d+", value)):
@@ -219,6 +219,11 @@ class _Reading:
         host = _host_of(address)
         if inside := re.fullmatch(r"([\w-]+)\.([\w-]+)\.svc(?:\..*)?", host):
             return self._find(inside[1], inside[2])
+        name, _, namespace = host.partition(".")
+        # NAME.NAMESPACE looks like any domain, so the service must be known to be there.
+        placed = self.catalog.services.get(self._find(name, namespace) or "")
+        if placed and placed.subject and placed.subject.namespace == namespace:
+            return placed.name
         return self._find(host, "")
 
     def _find(self, name: str, namespace: str | None = None) -> str | None:
@@ -242,7 +247,10 @@ class _Reading:
             return []
         names = (name.rpartition("/")[2] for name in self.exporters)
         ends = ((name, table.exporter_ending.search(name)) for name in names)
-        return [name[: end.start()] for name, end in ends if end and end.start()]
+        stems = [name[: end.start()] for name, end in ends if end and end.start()]
+        # The usual charts call it RELEASE-prometheus-redis-exporter.
+        releases = [stem.partition("-prometheus-")[0] for stem in stems if "-prometheus-" in stem]
+        return [*(stem.replace("prometheus-", "") for stem in stems), *releases]
 
     def _probed(self) -> Thing | None:
         address = self.labels.get("instance", "")
@@ -278,7 +286,8 @@ class _Reading:
         return Thing(kind="namespace", name=self._namespace) if self._namespace else None
 
     def _thing(self, kind: Kind, value: str) -> Thing:
-        name = self._placed(value) if kind.is_namespaced else value
+        is_placed = kind.is_namespaced or (self._nearby and not kind.kind)
+        name = self._placed(value) if is_placed else value
         return Thing(kind=kind.kind or self.labels.get("kind", ""), name=name)
 
     def _placed(self, name: str) -> str:

@@ -125,6 +125,12 @@ def read(written):
         (f"5xx {NGINX} namespace=shop ingress=orders", "orders", "ingress shop/orders"),
         (f"5xx {scraped('traefik')} exported_service=shop-orders-80@kubernetes", "orders", None),
         (f"Errors {scraped('otel-collector')} exported_job=shop/orders", "orders", None),
+        (f"InstanceDown {NODE}", None, "host 10.1.0.7"),
+        (f"UnitFailed {NODE} name=packer.service", "packer", "packer.service"),
+        (f"ProbeFailed {PROBE} instance=redis.shop:6379", "redis", None),
+        (f"ProbeFailed {PROBE} instance=redis.io:443", None, "host redis.io"),
+        (f"PostgresqlDown {scraped('orders-db-prometheus-postgres-exporter')}", "orders-db", None),
+        (f"RedisDown {scraped('prometheus-redis-exporter')}", "redis", None),
         # The table has none of these.
         (f"OnBattery {scraped('nut-exporter')} ups=rack-4", None, "ups rack-4"),
         (f"UpsOnBattery {scraped('powerpal')} ups=rack-4", None, "ups rack-4"),
