@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from agent.alert_labels import (
     SCRAPED_NAMES,
@@ -49,7 +49,7 @@ class Thing(Record):
     def __str__(self) -> str:
         return f"{self.kind} {self.name}".strip()
 
-    @property
+    @cached_property
     def identity(self) -> str:
         """The runs of a CronJob are one thing, and so are a node and its host."""
         if self.is_host:
