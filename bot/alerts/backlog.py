@@ -9,7 +9,7 @@ from collections import Counter
 from dataclasses import asdict
 
 import structlog
-from sqlalchemy import select, tuple_
+from sqlalchemy import ColumnElement, select, tuple_
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.catalog import Environments
@@ -95,10 +95,12 @@ class Backlog:
             column.due_at.is_not(None) | (column.opened_at > now - HOUR),
         )
         live = [p for p in recent if not p.is_done and p.ends_at(self._settings) > now]
-        wanted = problem_alerts.c.fingerprint.in_({alert.fingerprint for alert in alerts})
         # Another bot's resolution may end more than the alert of its own fingerprint.
-        if ends := {a.thread.channel_handle for a in alerts if a.thread and not a.firing}:
-            watched = [p.id for p in live if p.posts and p.channel in ends]
+        ends = {a.thread.channel_handle for a in alerts if a.thread and not a.firing}
+        wanted: ColumnElement[bool] = problem_alerts.c.fingerprint.in_(
+            {a.fingerprint for a in alerts}
+        )
+        if watched := [p.id for p in live if p.posts and p.channel in ends]:
             wanted |= problem_alerts.c.problem_id.in_(watched)
         rows = await connection.execute(
             select(problem_alerts).where(

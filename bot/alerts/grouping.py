@@ -51,8 +51,8 @@ class Grouping:
         place = alert.channel, alert.environment
         nearby = [p for p in reversed(self.problems) if (p.channel, p.environment) == place]
         if alert.thread and not alert.firing:
-            for problem, member in also_resolved(alert, self._overheard_in(nearby)):
-                self._update(problem, member, alert)
+            for problem, ended in also_resolved(alert, self._overheard_in(nearby)):
+                self._update(problem, ended, alert)
         # Two senders may use one id, and a resolution may lack the labels that routed its alert.
         for problem in nearby if alert.firing else [*nearby, *reversed(self.problems)]:
             if member := self.members.get((problem.id, alert.fingerprint)):

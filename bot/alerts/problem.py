@@ -29,7 +29,7 @@ _LONGEST_PAUSE_SECONDS = 600
 
 def trouble_of(name: str, service: str | None, thing: Thing | None) -> Trouble:
     """What stays the same when an alert comes again, at whatever severity."""
-    return name, service, thing and thing.identity
+    return name, service, thing.identity if thing else None
 
 
 class Tally(BaseModel):
