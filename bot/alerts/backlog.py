@@ -9,13 +9,14 @@ from collections import Counter
 from dataclasses import asdict
 
 import structlog
-from sqlalchemy import select, tuple_
+from sqlalchemy import ColumnElement, select, tuple_
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.catalog import Environments
 from bot.alerts.alert import Incoming
-from bot.alerts.grouping import HOUR, Grouping, Member, Outcome
-from bot.alerts.problem import Problem, load_problems, save_problem
+from bot.alerts.grouping import HOUR, Grouping, Outcome
+from bot.alerts.problem import Member, Problem, load_problems, save_problem
+from bot.alerts.severity import SEVERE
 from config.alerts import AlertSettings
 from memory.audit import Entry
 from memory.store import Store
@@ -94,15 +95,24 @@ class Backlog:
             column.due_at.is_not(None) | (column.opened_at > now - HOUR),
         )
         live = [p for p in recent if not p.is_done and p.ends_at(self._settings) > now]
+        # Another bot's resolution may end more than the alert of its own fingerprint.
+        ends = {a.thread.channel_handle for a in alerts if a.thread and not a.firing}
+        wanted: ColumnElement[bool] = problem_alerts.c.fingerprint.in_(
+            {a.fingerprint for a in alerts}
+        )
+        if watched := [p.id for p in live if p.posts and p.channel in ends]:
+            wanted |= problem_alerts.c.problem_id.in_(watched)
         rows = await connection.execute(
             select(problem_alerts).where(
                 problem_alerts.c.problem_id.in_([problem.id for problem in live]),
-                problem_alerts.c.fingerprint.in_({alert.fingerprint for alert in alerts}),
+                wanted,
             )
         )
         members = {(row.problem_id, row.fingerprint): Member(**row._asdict()) for row in rows}
-        opened = Counter(
-            p.channel for p in recent if p.opened_at > now - HOUR and not p.is_overflow
+        opened = Counter[tuple[str | None, bool]](
+            (p.channel, p.tallies[0].rank >= SEVERE)
+            for p in recent
+            if p.opened_at > now - HOUR and not p.is_overflow
         )
         return Grouping(self._settings, self._environments, now, live, members, opened)
 
@@ -138,7 +148,7 @@ async def _save_members(connection: AsyncConnection, grouping: Grouping) -> None
 def _entry(outcomes: list[tuple[Outcome, Incoming]]) -> Entry:
     counts = Counter[str](outcome for outcome, _ in outcomes)
     named = Counter(
-        f"{outcome}: {alert.name} {alert.service or ''}".strip()
+        f"{outcome}: {alert.name} {alert.service or alert.thing or ''}".strip()
         # Those that no thread shows must be named first.
         for outcome, alert in sorted(outcomes, key=lambda each: each[0] != "unrouted")
     )

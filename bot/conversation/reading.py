@@ -7,6 +7,7 @@ import structlog
 from agent.catalog import Environments
 from agent.graph.run import Parts
 from agent.request import Quote, Request
+from bot.alerts.quotes import with_present_alerts
 from bot.chat.adapter import ChatAdapter, DeliveryError, Mention, Post
 from bot.conversation.access import direct_limit, is_guest
 from bot.conversation.inbox import JUST_BEFORE_SECONDS, Inbox, Received
@@ -152,6 +153,8 @@ class Reading:
         )
         if meaning.kind == "recall":
             return recall_task(request, intent, self.parts.settings, room)
+        if meaning.kind == "investigate":
+            request = await with_present_alerts(request, self.parts.store.database)
         return Task(kind=meaning.kind, request=request, about=intent.about)
 
     async def posts(self) -> list[Post]:
@@ -214,4 +217,6 @@ class Reading:
 
     def _quote(self, post: Post) -> Quote:
         text = self.parts.store.redactor.redact(post.text)[:_LONGEST_QUOTE]
-        return Quote(source="alert" if post.author == "bot" else "thread", text=text)
+        if post.author == "bot":
+            return Quote(source="alert", text=text, posted_at=post.sent_at)
+        return Quote(source="thread", text=text)
