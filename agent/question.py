@@ -60,11 +60,23 @@ def quoted_alert(request: Request) -> str | None:
         if request.unasked:
             return quote.text
         title = words.split(quote.text.strip().partition("\n")[0])
-        if not words.recoveries.isdisjoint(title[:2]) and "firing" not in title:
+        if _is_recovery(title):
             return None
         if words.good_news.isdisjoint(title) or not words.bad_news.isdisjoint(title):
             return quote.text
     return None
+
+
+def opening_complaint(request: Request) -> str | None:
+    """What a person began the thread with, which a bare "can you check?" is about."""
+    first = next(iter(request.quotes), None)
+    if first is None or first.source != "thread":
+        return None
+    return None if _is_recovery(vocabulary().split(first.text[:100])) else first.text
+
+
+def _is_recovery(title: list[str]) -> bool:
+    return not vocabulary().recoveries.isdisjoint(title[:2]) and "firing" not in title
 
 
 def _complains(said: list[str]) -> bool:

@@ -8,7 +8,7 @@ from agent.analysis.suspects import Ranking
 from agent.catalog import Catalog, fold, whole_word
 from agent.evidence import Evidence
 from agent.graph.state import State
-from agent.question import quoted_alert, unheard
+from agent.question import opening_complaint, quoted_alert, unheard
 from agent.tools.alerts import describe_alert
 from agent.tools.quotes import one_line
 from agent.tools.telemetry import describe_problem
@@ -54,9 +54,7 @@ class Doubts:
         strangers = catalog.strangers_in(request.question)
         yield from (say("doubt.unheard", words=stranger) for stranger in strangers)
         if request.mode != "replay" and not strangers:
-            # "Can you check?" is about the complaint that began its thread.
-            opening = [quote.text for quote in request.quotes[:1] if quote.source == "thread"]
-            for text in (request.text, *opening):
+            for text in filter(None, (request.text, opening_complaint(request))):
                 yield from unheard(text, self.asked_about, self.observations, catalog)
         yield from (spot for spot in self.state.blind_spots if spot.key in _UNSEEN_SERVICES)
         for item in filter(is_of_the_sweep, self.evidence):
@@ -89,7 +87,7 @@ class Doubts:
             if alert.is_news(self.now) and (name or alert.is_severe or self._is_near(alert))
         ]
         for alert, name in (*named, *(each for each in news if each not in named)):
-            yield alert.name, describe_alert(alert, name)
+            yield alert.name, describe_alert(alert, self.catalog)
 
     def _is_near(self, alert: Alert) -> bool:
         """A warning from a namespace that the question does not reach says nothing to it."""

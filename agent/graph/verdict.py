@@ -1,6 +1,7 @@
 """The report's first two or three lines: what is wrong, and what happens next."""
 
 from agent.actions.action import describe_action
+from agent.alert_subjects import TROUBLE_OF_ITS_OWN
 from agent.analysis.logs.levels import ERROR_LEVELS
 from agent.evidence import SimilarCase
 from agent.graph.health import what_stands_out
@@ -40,9 +41,9 @@ def what_is_open(conclusion: Conclusion, briefing: Briefing) -> list[Phrase]:
     """With no cause to give, what was seen and what was not."""
     ranking, request = briefing.ranking, briefing.request
     if conclusion.status == "diagnosed":
-        # Nothing ties a cause to an alert that names no service.
-        alert = None if briefing.guidance.focus else quoted_alert(request)
-        return [say("doubt.other_alert", alert=one_line(alert))] if alert else []
+        alert = quoted_alert(request)
+        is_open = alert and not _is_accounted_for(alert, briefing)
+        return [say("doubt.other_alert", alert=one_line(alert))] if alert and is_open else []
     if conclusion.status == "healthy":
         return []
     leads = [s for s in ranking.suspects[:1] if is_worth_naming(s)]
@@ -52,6 +53,20 @@ def what_is_open(conclusion: Conclusion, briefing: Briefing) -> list[Phrase]:
     checks = [item for name in services for item in briefing.about(name)[:1]]
     seen += [what_stands_out(item) for item in checks if item.finding.abnormal]
     return [*seen[:1], *ranking.unexplained[:1], *ranking.unseen[:1]][:2]
+
+
+def _is_accounted_for(alert: str, briefing: Briefing) -> bool:
+    """Nothing ties a cause to an alert that names no service, or a bad release to a full disk."""
+    if not briefing.guidance.focus:
+        return False
+    if not TROUBLE_OF_ITS_OWN.search(alert.strip().partition("\n")[0].partition(": ")[0]):
+        return True
+    signs = [
+        sign
+        for lead in briefing.ranking.suspects[:1]
+        for sign in (*(s.metric for s in lead.shifts), *(p.example for p in lead.patterns))
+    ]
+    return any(TROUBLE_OF_ITS_OWN.search(sign) or "space left" in sign for sign in signs)
 
 
 def _next_move(state: State, conclusion: Conclusion, briefing: Briefing) -> Phrase:

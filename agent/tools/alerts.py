@@ -10,7 +10,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from agent.alert_subjects import service_of
+from agent.alert_subjects import subject_of
 from agent.analysis.digests import Alert, Observation
 from agent.catalog import Catalog, Service
 from agent.change import Change, Operation
@@ -22,6 +22,7 @@ from memory.phrases import Moment, Phrase, Refusal, names, say, verbatim
 _MOST_LISTED = 8
 _MOST_KEPT_A_SERVICE = 10
 _MOST_STRAYS = 50
+_MOST_THINGS = 3
 _SEVERITIES = ("critical", "page", "error", "warning")
 
 
@@ -30,6 +31,8 @@ class _Firing:
     source: str
     alert: Alert
     service: str | None
+    # What it is about, if that is more than a service: "Job nightly-export".
+    thing: str | None = None
 
 
 async def list_alerts(catalog: Catalog, service: Service | None = None) -> Finding:
@@ -112,8 +115,15 @@ async def _firing(catalog: Catalog) -> tuple[list[_Firing], list[Phrase]]:
         elif isinstance(answer, BaseException):
             raise answer
         else:
-            firing += [_Firing(name, alert, service_of(alert, catalog)) for alert in answer]
+            firing += [_read(name, alert, catalog) for alert in answer]
     return firing, failures
+
+
+def _read(source: str, alert: Alert, catalog: Catalog) -> _Firing:
+    subject = subject_of(alert, catalog)
+    if subject.service in catalog.services:
+        return _Firing(source, alert, subject.service, subject.thing and str(subject.thing))
+    return _Firing(source, alert, None, str(subject.thing) if subject.thing else subject.service)
 
 
 def _is_wanted(firing: _Firing, catalog: Catalog, service: Service | None) -> bool:
@@ -132,13 +142,14 @@ def _urgency(firing: _Firing) -> tuple[bool, int, float]:
     return firing.alert.muted, place, -firing.alert.since
 
 
-def describe_alert(alert: Alert, service: str | None) -> Phrase:
-    return _describe([_Firing("", alert, service)])
+def describe_alert(alert: Alert, catalog: Catalog) -> Phrase:
+    return _describe([_read("", alert, catalog)])
 
 
 def _describe(group: list[_Firing]) -> Phrase:
     alert = group[0].alert
-    about = names(filter(None, [group[0].service, alert.severity]))
+    things = list(dict.fromkeys(each.thing for each in group))[:_MOST_THINGS]
+    about = names(filter(None, [group[0].service, *things, alert.severity]))
     about += [say("alerts.times", count=len(group))] if len(group) > 1 else []
     about += [say("alerts.muted")] if alert.muted else []
     since = say("alerts.since", at=Moment(at=min(each.alert.since for each in group)))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Set
 
+from agent.alert_subjects import TROUBLE_OF_ITS_OWN
 from agent.analysis.call_graph import CallGraph
 from agent.catalog import Catalog
 from bot.alerts.problem import Tally
@@ -13,14 +14,10 @@ _PASSED_ON = re.compile(
     r"|probe|replica|crash|restart|burn|slo|budget|apdex|success|lag|backlog|queue|connection|pool"
     r"|错误|失败|延迟|耗时|超时|成功率|不可用|积压|连接"
 )
-# And what is a trouble of its own, whatever else is wrong with the service.
-_APART = re.compile(
-    r"(?i)disk|volume|filesystem|inode|cert|expir|backup|quota|job|磁盘|证书|过期|备份|配额"
-)
 
 
 def is_explained(tally: Tally, causes: Set[str], catalog: Catalog) -> bool:
-    if tally.service is None or _APART.search(tally.name):
+    if tally.service is None or TROUBLE_OF_ITS_OWN.search(tally.name):
         return False
     if tally.service in causes:
         return True

@@ -4,7 +4,7 @@ import pytest
 
 from agent.analysis.digests import Alert, MetricDigest
 from agent.catalog import Catalog, Shared
-from agent.request import NOBODY, Quote
+from agent.request import NOBODY, Guidance, Quote
 from tests.desk import OWNER, a_desk, service
 from tests.telemetry import NOW
 
@@ -112,6 +112,21 @@ async def test_a_firing_alert_rules_out_health_though_it_names_no_service(tmp_pa
     answer = await ask(tmp_path, alert, text=text)
     assert answer.conclusion.status == "inconclusive"
     assert f"Firing: {alert.name}" in answer.text
+
+
+async def test_such_an_alert_is_shown_with_its_subject(tmp_path):
+    labels = {"job_name": "invoice-export-291", "job": "kube-state-metrics"}
+    alert = Alert(name="KubeJobFailed", since=NOW, severity="warning", labels=labels)
+    assert "KubeJobFailed (Job invoice-export-291, warning" in (await ask(tmp_path, alert)).text
+
+
+@pytest.mark.parametrize(("name", "is_open"), [("HighErrorRate", False), ("DiskFilling", True)])
+async def test_a_diagnosis_says_if_it_leaves_its_alert_unexplained(tmp_path, name, is_open):
+    alert = Quote(source="alert", text=f"{name}: on orders")
+    async with a_desk(tmp_path, None) as desk:
+        answer = await desk.ask(text="", quotes=[alert], guidance=Guidance(focus=["orders"]))
+    assert answer.conclusion.status == "diagnosed"
+    assert ("This may not be what the alert is about" in answer.text) == is_open
 
 
 async def test_a_dead_mans_switch_does_not(tmp_path):
