@@ -1,153 +1,249 @@
-"""Secrets known by what stands before them. The patterns read text in lower case."""
+"""Secrets known by their name: in assignments, records, tuples, flags and sentences."""
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from memory.redaction.names import LONGEST_NAME, SECRET_PART, Secrecy, secrecy_of
+from memory.redaction.prose import told_secret
 from memory.redaction.spans import Span
+from memory.redaction.values import (
+    NEXT_WORD,
+    QUOTE,
+    Value,
+    is_blank,
+    is_cause,
+    is_secret,
+    is_words,
+    looks_secret,
+    value_at,
+)
 
-_PASSWORD = r"password|passwd|passphrase|pwd|_pass|\.pass|-pass"
-_KEY_OWNERS = (
-    "api|access|secret|private|account|app|auth|client|encrypt|encryption|signing|master|license"
-    "|subscription|integration|audit"
+_CONTEXT = 120
+_MENTION = re.compile(rf"(?:{SECRET_PART})(?:[\w-]|\.(?=\w)){{0,48}}+", re.ASCII)
+# Matched against reversed text. It stops at an escape, such as \n or %3F, and at a colour code.
+_NAME_BACKWARDS = re.compile(r"(?:(?![nrt]\\|[0-9a-f]{2}%|m[\d;]{1,8}\[)[\w.-])*+", re.ASCII)
+_WORD_BEFORE_KEY = re.compile(r"(?:api|access|secret|private|license|signing|master|encryption) \Z")
+_COLOUR = r"(?:\x1b\[[\d;]{0,8}m){0,2}"
+_SIGN = re.compile(
+    rf"(?:{QUOTE}\]?|\*\*|\]|\[\d{{1,3}}\])?{_COLOUR}[ \t]{{0,32}}+"
+    rf"(?P<sign>=>|:=|->|==? ?|:(?!:|//)|：|%3d|%22%3a(?:%22)?|&quot;: ?&quot;){_COLOUR}(?:\*\*(?= ))?"
+    r"[ \t]{0,32}+(?:[|>]-?\r?\n {1,32}+)?"
 )
-_NAME = (
-    rf"{_PASSWORD}|secret|token|credentials?|sessionid|sessid|_auth"
-    rf"|(?:{_KEY_OWNERS})[_. -]?key(?:_base|-data)?"
-)
-_LONGEST_NAME = 40
-_NAME_HINT = re.compile("pass|pwd|secret|token|credential|sess|_auth|key")
-_CHINESE_NAME = "密码|密碼|口令|密钥|秘钥|密鑰|私钥|令牌|凭证"
-_END_OF_NAME = r"(?:\\{0,7}[\"']\]?|\*\*|`)?[ \t]{0,32}+"
-_QUOTED = r"b?(?P<quote>\\{0,7}[\"'`])(?P<quoted>.*?)(?:(?<!\\)(?P=quote)|$)"
-# A comma, semicolon or ampersand ends a value only if a space or another field follows it.
-_BARE = r"(?P<bare>(?:[^\s\"'\\,;&，。；、）]|[,;&](?![\w.-]{1,40}[=:]|[\s\"'\\]|$))++)"
-_VALUE = rf"\[?(?:{_QUOTED}|{_BARE})"
+_NEXT_WORD = re.compile(NEXT_WORD)
+_NEXT_ITEM = re.compile(rf"(?:{QUOTE})?, ?\s{{0,40}}+(?=[bu]?{QUOTE})")
+_NEXT_COLUMN = re.compile(r"`?[ \t]{1,64}+(?:[|│][ \t]{1,64}+)?")
+_REST_OF_LINE = re.compile(r"(?: [^\s=:#|&(<-][^\s=:]{0,40}+){1,8}+(?=\r?\n|\Z)")
+_STARTS_SETTING = re.compile(r"(?:\A|\n)(?:[ \t]+|- )?\Z")
 
-_ASSIGNED = re.compile(
-    rf"(?P<name>{_NAME}){_END_OF_NAME}"
-    r"(?P<sign>(?:=>|:=|[:=：]|%3d)(?:\*\*(?= ))?[ \t]{0,32}+(?:[|>]-?\r?\n {1,32}+)?"
-    # An environment variable in a Kubernetes manifest.
-    r"|,?\s{1,40}+\\?\"?value\\?\"?: ?|,\\?\"value\\?\": ?)" + _VALUE,
-    re.MULTILINE,
+_LABEL = r"(?:name|key|header|field|variable|var|param|parameter|property|setting|option|env|\bk)"
+_IS_LABELLED = re.compile(rf"{_LABEL}(?:{QUOTE})? ?[:=> ] ?(?:{QUOTE})?[\w/:]{{0,60}}\Z")
+_VALUE_LABEL = rf"(?:values?|\bval|\bv)(?:{QUOTE})? ?[:=>] ?"
+_LATER_VALUE = re.compile(
+    rf"(?:</\w{{1,20}}>)?(?:(?!{_LABEL}(?:{QUOTE})? ?[:=>]|\n *- )[^{{}}()]){{0,100}}?{_VALUE_LABEL}"
+    rf"(?:\{{\s?(?:{QUOTE})?string_?{_VALUE_LABEL})?(?:[|>]-?\r?\n {{1,32}}+)?"
 )
-_IS_NAME = re.compile(rf"(?:{_NAME}|{_CHINESE_NAME}|authorization|cookie|^pass)\Z")
-_IS_PASSWORD = re.compile(_PASSWORD)
-_NO_VALUE = re.compile(
-    r"true|false|yes|no|null|none|nil|undefined|empty|unset|not|missing|required|invalid|expired"
-    r"|incorrect|wrong|failed|error|unauthorized|forbidden|permission|denied|redacted|filtered"
-    # Masked already, or a blank to fill in, as in a runbook.
-    r"|<set|<[a-z_-]+>|\*+|x{3,}|\$\{\w+\}?|\$(?:[a-z]+_)*(?:token|key)|\{\{.*|%s|\W{1,2}"
+_EARLIER_VALUE = re.compile(
+    rf"{_VALUE_LABEL}(?=(?:{QUOTE}[^\"'\n]*+[\"']|[^\s\"'{{}}]++),?\s*+(?:{QUOTE})?"
+    rf"{_LABEL}(?:{QUOTE})? ?[:=] ?(?:{QUOTE})?\Z)"
 )
-_QUANTITY = re.compile(r"\d{1,5}|v?\d+(?:\.\d+)+[a-zµ]{0,2}|\d+(?:[mµn]?s|[mh])|latest")
+_OPENS_RECORD = re.compile(r"\w{0,40}[{(]")
+_ELEMENT = re.compile(rf"{QUOTE}>(?=[^<\s][^<]{{0,256}}</)")
+_OPENS_PAIR = re.compile(rf"(?:\(|\[\[|\], ?\[)\s?[bu]?{QUOTE}\Z")
+
+_FAILED_TO = re.compile(
+    r"(?:fail\w*|unable|cannot|can't|could ?n[o']t|error|problem|while|when)\W+"
+    r"(?:to )?(?:[\w'\"-]+ ){1,7}[\"']?\Z|(?:ing|fetch|get|load|read|refresh|renew|parse) "
+    r"(?:[\w-]+ ){0,3}\Z|(?:获取|读取|刷新|加载|解析|校验|验证)[^:：]{0,12}\Z"
+)
+_OFFERED = re.compile(r"(?:with|using|invalid|wrong|bad|incorrect) (?:\w+ )?\Z")
+_SENTENCE_GOES_ON = re.compile(r"(?:[:,]|'t)? (?![\w.-]{1,40}=)[\w\"'\\(/]|'t")
 _NAMESPACED_NAME = re.compile(r"[a-z][a-z0-9-]{0,62}/[a-z][a-z0-9.-]*")
-_SENTENCE = re.compile(r"(?<=[a-z] )(?:token|secret|credentials?): [a-z]{2,14}:? [a-z\"'\\]")
-
-_CREDENTIAL = r"([^\s\"'\\,\]]{8,})"
-_HAS_DIGIT = r"(?=[!-~]{0,40}\d)"
-# Each with text that it cannot match without. Group 1 is the secret.
-_OTHERS = [
-    (hint, re.compile(pattern))
-    for hint, pattern in (
-        (
-            "authorization",
-            rf"authorization{_END_OF_NAME}(?:=>|[:=])\s{{0,4}}\[?\\{{0,7}}[\"']?"
-            r"(?:(?:bearer|basic|token|apikey|negotiate|ntlm|splunk|bot|sso-key|geniekey) )?+"
-            # Not the next word of a sentence, nor a scheme whose signature is found below.
-            r"(?![a-z]{1,14}[ :]|(?:required|forbidden|unauthorized|undefined)\b|\w{1,4}-hmac-)"
-            + _CREDENTIAL,
-        ),
-        (
-            "authorization",
-            rf"authorization{_END_OF_NAME}[:=] ?[\"']?(?:[a-z][\w-]{{1,15}}) {_HAS_DIGIT}"
-            r"([\w+/.~:-]{16,}+={0,2}+)",
-        ),
-        ("digest ", r"digest username=.{0,512}?response=\\?\"(\w+)"),
-        ("bearer", rf"bearer(?: |%20)(?:{_HAS_DIGIT}|(?=\w{{16}}))([\w.~+/=-]{{16,}})"),
-        ("signature=", r"signature=\\?\"?([\w%+/=-]{16,})"),
-        ("sig=", r"[?&;]sig=([\w%+/=-]{16,})"),
-        ("key=", r"[?&]key=([\w-]{32,})"),
-        ('auth"', r"\"auth\": ?\"([\w+/]{12,}={0,2})"),
-        ("dockerconfigjson", r"dockerconfigjson\"?: ?\"?([\w+/]{20,}={0,2})"),
-        ('pass"', r"\"pass\": ?\"([^\"\r\n]+)"),
-        (
-            "cookie",
-            rf"cookie{_END_OF_NAME}[:=] ?\[?\\?[\"']?"
-            r"([\w.-]{1,64}=(?:[^\r\n\"'\\]|(?<==)\"[^\s\"]{1,4096}\")+)",
-        ),
-        ("</", rf">(?:<!\[cdata\[)?([^<>\r\n]{{1,256}}+)>?</[\w:.-]{{0,32}}?(?:{_NAME})>"),
-        (
-            "--",
-            rf"--[a-z-]{{0,20}}(?:{_NAME}) [\"']?((?<=[\"'])[^\"'\r\n]+|[^\s\"'-][^\s\"']{{3,}})",
-        ),
-        (" -u", r" -u ?[\"']?[^\s:\"']{1,128}+:(?!\d{1,5}\b|//)([^\s\"']+)"),
-        (" --user", r" --user[ =][\"']?[^\s:\"']{1,128}+:(?!\d{1,5}\b)([^\s\"']+)"),
-        ("mysql", r"mysql(?:dump|admin)?(?: \S{1,64}+){0,8}? -p[\"']?(?!\d{1,5}\b)([^\s\"']+)"),
-        ("redis-cli", r"redis-cli(?: \S{1,64}+){0,8}? -a [\"']?([^\s\"']+)"),
-        ("sshpass", r"sshpass -p ?[\"']?([^\s\"']+)"),
-        ("requirepass", r"requirepass [\"']?([^\s\"']{4,})"),
-        ("identified ", r"identified (?:with \w{1,40} )?by '([^'\r\n]+)"),
-        ("password ", r"password '([^'\s]{1,256})'(?! in )"),
-        ("password ", rf"password (?:is|was):? [\"'`]?{_HAS_DIGIT}([^\s\"'`,]{{6,}})"),
-    )
-]
-_CHINESE_HINT = re.compile(f"{_CHINESE_NAME}|[是为為成]")
-_IN_CHINESE = re.compile(
-    rf"(?:(?:{_CHINESE_NAME}){_END_OF_NAME}(?:[:：=]|{_HAS_DIGIT}(?=[!-~]{{6}}))"
-    rf"|(?:{_CHINESE_NAME}|{_NAME}) ?(?:就?是|为|為|已?(?:修?改|设置?|重置|换)[为成]了?)[:：]?)"
-    r"[ \t　]{0,4}[\"'`“‘「【]?([!#-&(-_a-~]{4,})"
+_SETTING = re.compile(r"[a-z-]+(?:\.[a-z-]+)+")
+_SHORT_CODE = re.compile(r"(?:pin|pin_?code|otp|cvv)\Z")
+_ALWAYS_SECRET = re.compile(
+    r"(?:authorization|cookie|密码|密碼|口令|密钥|秘钥|密鑰|私钥|令牌|凭证)\Z"
+)
+_NO_ARGUMENT = frozenset(
+    "flag flags option options argument parameter must cannot should when with from instead and "
+    "requires needs specified provided given value string was will can has are for the".split()
 )
 
 
-def find_named(text: str) -> Iterator[Span]:
-    # Only ASCII letters change, so every character keeps its place.
-    lower = text.encode().lower().decode()
-    if _NAME_HINT.search(lower):
-        yield from filter(None, map(_assigned_value, _assignments(lower)))
-    for hint, pattern in _OTHERS:
-        if hint in lower:
-            yield from _values(pattern, lower)
-    if not lower.isascii() and _CHINESE_HINT.search(lower):
-        yield from _values(_IN_CHINESE, lower)
+class _Name(NamedTuple):
+    text: str
+    end: int
+    secrecy: Secrecy
+    # What stands before it, in lower case.
+    before: str
+
+
+def find_named(text: str, lower: str) -> Iterator[Span]:
+    position = 0
+    while mention := _MENTION.search(lower, position):
+        position = mention.end()
+        name = _name_around(mention, text)
+        if name.secrecy and (spans := _secrets_of(name, text, lower)):
+            yield from spans
+            # What looked like a value may end in the next name, as in `token= "password": "x"`.
+            position = max(position, spans[-1].end - LONGEST_NAME)
 
 
 def is_secret_field(name: str, value: str) -> bool:
     """For a field of a mapping."""
-    named = _IS_NAME.search(name[-_LONGEST_NAME:].lower())
-    return named is not None and not _is_harmless(named[0], value.lower())
+    if _ALWAYS_SECRET.search(name[-LONGEST_NAME:].lower()):
+        return not is_blank(value)
+    return _fits(name, value, secrecy_of(name[-LONGEST_NAME:]))
 
 
-def _values(pattern: re.Pattern[str], lower: str) -> Iterator[Span]:
-    return (Span(*m.span(1)) for m in pattern.finditer(lower) if not _NO_VALUE.fullmatch(m[1]))
+def is_secret_pair(name: str, value: str) -> bool:
+    """For two items, such as a header. They may as well be two services, so a plain name stays."""
+    is_name = len(name) <= LONGEST_NAME and " " not in name
+    is_plain = is_words(value) and not name.isupper() and name.lower() != "password"
+    return is_name and not is_plain and not value.startswith("-") and is_secret_field(name, value)
 
 
-def _assignments(lower: str) -> Iterator[re.Match[str]]:
-    position = 0
-    while match := _ASSIGNED.search(lower, position):
-        yield match
-        # What looked like a value may end in the next name, as in `token= "password": "x"`.
-        position = max(match.end("sign"), match.end() - _LONGEST_NAME)
+def _name_around(mention: re.Match[str], text: str) -> _Name:
+    lower, (start, end) = mention.string, mention.span()
+    backwards = _NAME_BACKWARDS.match(lower[max(0, start - LONGEST_NAME) : start][::-1])
+    start -= backwards.end() if backwards else 0
+    name, before = text[start:end], lower[max(0, start - _CONTEXT) : start]
+    if name.lower() == "key" and _WORD_BEFORE_KEY.search(before[-12:]):
+        return _Name(name, end, Secrecy.TOKEN, before)
+    return _Name(name, end, secrecy_of(name), before)
 
 
-def _assigned_value(match: re.Match[str]) -> Span | None:
-    name, lower = match["name"], match.string
-    if match["quote"]:
-        start, value = match.start("quoted"), match["quoted"]
-    else:
-        start, value = match.start("bare"), match["bare"].rstrip(")]}.:")
-        shortest = 1 if match["sign"] == "=" and _IS_PASSWORD.match(name) else 4
-        if len(value) < shortest or _SENTENCE.match(lower, match.start()):
-            return None
-    if lower.endswith(("proxy_pass", "/etc/passwd"), 0, match.end("name")):
-        return None
-    return None if _is_harmless(name, value) else Span(start, start + len(value))
+def _secrets_of(name: _Name, text: str, lower: str) -> list[Span]:
+    if sign := _SIGN.match(lower, name.end):
+        if record := _OPENS_RECORD.match(lower, sign.end()):
+            if spans := _value_after(_LATER_VALUE.match(lower, record.end()), name, text):
+                return spans
+        if spans := _assigned(name, sign, text):
+            return spans
+    elif name.text.startswith("-"):
+        if spans := _argument(name, text):
+            return spans
+    if _IS_LABELLED.search(name.before[-80:]) and (spans := _in_record(name, text, lower)):
+        return spans
+    if sign or name.secrecy < Secrecy.LIKELY:
+        return []
+    return _next_to(name, text) or told_secret(text, lower, name.end, name.before, name.secrecy)
 
 
-def _is_harmless(name: str, value: str) -> bool:
-    if not value or _NO_VALUE.fullmatch(value):
-        return True
-    if name == "pwd":  # The working directory.
-        return value.startswith("/")
+def _assigned(name: _Name, sign: re.Match[str], text: str) -> list[Span]:
+    value = value_at(text, sign.end())
+    if not value or name.before.endswith("/etc/") or not _fits(name.text, value.text, name.secrecy):
+        return []
+    has_colon = sign["sign"] in ":："
+    # A name in quotes is a field's, whatever its value looks like.
+    is_field = sign[0][0] in "\"'\\" and value.is_quoted
+    if has_colon and not is_field and _reads_as_prose(name, value, text):
+        return []
+    spans = _whole(text, sign.end())
+    is_setting = name.before.endswith((" ", "\t")) or "_" in name.text
+    if name.secrecy is Secrecy.PASSWORD and is_setting and not value.is_quoted:
+        # In YAML and in a list of variables, a value runs to the end of its line.
+        rest = _REST_OF_LINE.match(text, spans[0].end)
+        if rest and _STARTS_SETTING.search(name.before) and value.text.isalpha():
+            return [Span(value.start, rest.end())]
+    return spans
+
+
+def _fits(name: str, value: str, secrecy: Secrecy) -> bool:
+    name = name.lower()
+    if name in ("pwd", "oldpwd") and value.startswith("/"):  # The working directory.
+        return False
     if name == "secret" and _NAMESPACED_NAME.fullmatch(value):
+        return False
+    if name.endswith("_key") and _SETTING.fullmatch(value):
+        return False
+    if secrecy and value.isdigit() and _SHORT_CODE.search(name):
+        return len(value) >= 3
+    if secrecy is Secrecy.LIKELY and name.endswith("auth"):  # As in auth=user:password.
+        value = value.split(":", 1)[-1]
+    return is_secret(value, secrecy)
+
+
+def _reads_as_prose(name: _Name, value: Value, text: str) -> bool:
+    """A colon also joins the links of an error: "cannot renew the token: ECONNREFUSED"."""
+    first = value.text.split(" ", 1)[0].lstrip("(<").rstrip(":,")
+    has_failed = bool(_FAILED_TO.search(name.before)) and not _OFFERED.search(name.before)
+    if value.is_quoted:
+        return has_failed and (is_cause(first) or (" " in value.text and is_words(first)))
+    if len(value.text) < 4 or is_cause(first):
         return True
-    # As in auth-token:8080, vault-secret:1.4.2 and time_to_first_token=0.53.
-    return name in ("token", "secret", "_auth") and bool(_QUANTITY.fullmatch(value))
+    if name.text.lower() == "pass" and "user" not in name.before:  # A test's result, or a round.
+        is_setting = name.text == "pass" and name.before.endswith("  ")
+        return not is_setting and (first.startswith(("Test", "test")) or not looks_secret(first))
+    if not first[:1].isascii():
+        return has_failed or name.secrecy < Secrecy.PASSWORD
+    if not is_words(first):
+        return False
+    goes_on = bool(_SENTENCE_GOES_ON.match(text, value.span.end))
+    if name.secrecy is Secrecy.PASSWORD:
+        return has_failed and goes_on
+    is_plain_name = name.text.isalpha() and not name.text.isupper()
+    return has_failed or (goes_on and is_plain_name and first.isalpha())
+
+
+def _argument(name: _Name, text: str) -> list[Span]:
+    gap = _NEXT_WORD.match(text, name.end)
+    value = gap and value_at(text, gap.end())
+    if not gap or not value or value.text.startswith("-") or name.text.startswith("--no-"):
+        return []
+    if not value.is_quoted and (len(value.text) < 4 or value.text in _NO_ARGUMENT):
+        return []
+    return _value_after(gap, name, text)
+
+
+def _in_record(name: _Name, text: str, lower: str) -> list[Span]:
+    """The name is one field's value, and the secret another's."""
+    if label := _ELEMENT.match(lower, name.end) or _LATER_VALUE.match(lower, name.end):
+        if (
+            label[0].endswith(">")
+            and (close := lower.find("<", label.end(), label.end() + 512)) > 0
+        ):
+            fits = is_secret(text[label.end() : close], name.secrecy)
+            return [Span(label.end(), close)] if fits else []
+        return _value_after(label, name, text)
+    start = name.end - len(name.text)
+    return _value_after(_EARLIER_VALUE.search(lower, start - len(name.before), start), name, text)
+
+
+def _next_to(name: _Name, text: str) -> list[Span]:
+    """With no sign between them: in a tuple, a table, a Dockerfile or a .netrc."""
+    if item := _NEXT_ITEM.match(text, name.end):
+        value = value_at(text, item.end())
+        is_pair = (
+            value is not None
+            and _OPENS_PAIR.search(name.before[-16:])
+            and text.startswith((")", "]"), value.after)
+            and not (secrecy_of(value.text) and is_words(value.text))
+            and value.text not in ("user", "username", "email")
+        )
+        return _value_after(item, name if is_pair else name._replace(secrecy=Secrecy.LIKELY), text)
+    if name.before.endswith(("env ", "setenv ")) and name.text.isupper():
+        return _argument(name, text)
+    if name.secrecy < Secrecy.TOKEN and "_" not in name.text:
+        return []
+    # "Secret" is also a kind of object, and is followed by its name.
+    secrecy = Secrecy.REMOTE if name.text.lower() in ("secret", "pass") else Secrecy.LIKELY
+    return _value_after(_NEXT_COLUMN.match(text, name.end), name._replace(secrecy=secrecy), text)
+
+
+def _value_after(lead: re.Match[str] | None, name: _Name, text: str) -> list[Span]:
+    value = lead and value_at(text, lead.end())
+    if lead and value and _fits(name.text, value.text, name.secrecy):
+        return _whole(text, lead.end())
+    return []
+
+
+def _whole(text: str, position: int) -> list[Span]:
+    """The value at this place, or each value of the list that opens there."""
+    spans, is_list = [], text.startswith("[", position)
+    while value := value_at(text, position, whole=True):
+        spans.append(value.span)
+        if not (is_list and value.is_quoted and (item := _NEXT_ITEM.match(text, value.after))):
+            break
+        position = item.end()
+    return spans

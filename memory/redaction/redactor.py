@@ -13,10 +13,10 @@ from config.privacy import RedactionSettings
 from memory.phrases import Phrase
 from memory.redaction.addresses import find_emails, find_ip_addresses
 from memory.redaction.configured import OwnCredentials, OwnPatterns
-from memory.redaction.named import find_named, is_secret_field
+from memory.redaction.named import is_secret_field, is_secret_pair
 from memory.redaction.numbers import find_numbers
+from memory.redaction.rules import find_secrets, secret_arguments
 from memory.redaction.spans import PLACEHOLDER, Kind, Span, blanked, is_hidden, replace
-from memory.redaction.tokens import find_tokens
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 Finder = Callable[[str], Iterable[Span]]
@@ -24,6 +24,8 @@ Finder = Callable[[str], Iterable[Span]]
 _MOST_PASSES = 8
 # Most strings of a finding are names, in which no built-in rule can find anything.
 _NAME = re.compile(r"[a-z_.-]{0,18}")
+_LABEL = re.compile(r"(?i)(?:parameter|option|header|env)?_?(?:name|key)|header|field|variable")
+_VALUE = re.compile(r"(?i)(?:parameter|option|header|env|string|old|new)?_?val(?:ues?)?")
 
 
 class Redactor:
@@ -60,9 +62,9 @@ class Redactor:
         if isinstance(value, BaseModel):
             return self.redact_model(value)
         if isinstance(value, Mapping):
-            return {self._redact_key(key): self._redact_field(key, value) for key in value}
+            return self._redact_mapping(value)
         if isinstance(value, list | tuple | set | frozenset):
-            items = map(self.redact_json, value)
+            items = map(self.redact_json, self._without_secret_items(list(value)))
             return getattr(value, "_make", type(value))(items)
         if dataclasses.is_dataclass(value) and not isinstance(value, type):
             names = (field.name for field in dataclasses.fields(value) if field.init)
@@ -87,24 +89,47 @@ class Redactor:
         if _NAME.fullmatch(text):
             return _new_spans(text, self._configured)
         # Secrets go first, or the password and host of a URL would pass for an e-mail address.
-        secrets = _new_spans(text, [*self._configured, find_tokens, find_named])
+        secrets = _new_spans(text, [*self._configured, find_secrets])
         return secrets or _new_spans(text, self._personal)
 
     def _redact_key(self, key: Any) -> Any:
         return self.redact(key) if isinstance(key, str) else key
 
-    def _redact_field(self, key: Any, mapping: Mapping[Any, Any]) -> Any:
-        # As in {"name": "DB_PASSWORD", "value": "..."}.
-        name = mapping.get("name", key) if key == "value" else key
-        return self._redact_named(str(name), mapping[key])
+    def _redact_mapping(self, mapping: Mapping[Any, Any], parent: str = "") -> dict[Any, Any]:
+        """A field called "value" goes by the name beside it, or else by its parent's."""
+        labels = (v for k, v in mapping.items() if isinstance(v, str) and _LABEL.fullmatch(str(k)))
+        label = next(labels, parent)
+        return {
+            self._redact_key(key): self._redact_named(
+                label if _VALUE.fullmatch(str(key)) and label else str(key), value
+            )
+            for key, value in mapping.items()
+        }
 
     def _redact_named(self, name: str, value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return self._redact_mapping(value, name)
         if isinstance(value, list):
-            return [self._redact_named(name, item) for item in value]
+            return [self._redact_named(name, item) for item in self._without_secret_items(value)]
         if type(value) in (str, int) and is_secret_field(name, str(value)):
-            text = str(value).encode(errors="replace").decode()
-            return text if is_hidden(blanked(text)) else self._placeholder(text, "secret")
+            return self._hidden(str(value))
         return self.redact_json(value)
+
+    def _without_secret_items(self, items: list[Any]) -> list[Any]:
+        """Those that only their neighbours give away: in a command's arguments, or in a pair."""
+        if len(items) < 2 or not all(isinstance(item, str) for item in items):
+            return items
+        if len(items) == 2 and is_secret_pair(*items):
+            return [items[0], self._hidden(items[1])]
+        starts = secret_arguments(items)
+        return [
+            item[: starts[place]] + self._hidden(item[starts[place] :]) if place in starts else item
+            for place, item in enumerate(items)
+        ]
+
+    def _hidden(self, secret: str) -> str:
+        text = secret.encode(errors="replace").decode()
+        return text if is_hidden(blanked(text)) else self._placeholder(text, "secret")
 
     def _placeholder(self, hidden: str, kind: Kind) -> str:
         if kind == "email":

@@ -50,17 +50,6 @@ _OTHERS = [
         ("LS0tLS1CRUdJTi", r"(LS0tLS1CRUdJTi[\w+/]{20,}={0,2})"),
         ("Q~", r"([\w~.-]{3}\dQ~[\w~.-]{31,})"),  # Microsoft Entra
         (":AA", r"(?<=\d{8}):(AA[\w-]{33,})"),  # Telegram
-        ("hooks.slack", r"hooks\.slack(?:-gov)?\.com\\?/[a-z]{1,12}\\?/((?:[\w-]|\\?/)+)"),
-        ("hook", r"/bot\\?/(?:v2\\?/)?hook\\?/([\w-]{16,})"),  # Feishu
-        ("/webhook", r"(?:/api/webhooks/\d{1,24}|\.office\.com/webhook(?:b2)?)/([\w@/-]{16,})"),
-        (
-            "://",
-            # Up to the last @ before the host. Not a port, nor the tag of an image.
-            r"://[^\s/:@\"']{0,128}+:(?!\d{1,5}[/?#,])([^\s\"]{1,256}?)"
-            r"@(?!sha256:|[^\s\"'/,?@]{0,64}+@)",
-        ),
-        # A token in place of the user, as in a Git remote or a Sentry DSN.
-        ("://", r"://([A-Za-z0-9]{32,128}+)@"),
         # Go's MySQL driver and Oracle's.
         ("@tcp(", r":([^\s:\"']{1,128})@tcp\("),
         ("jdbc:oracle:", r"jdbc:oracle:\w{1,8}:\w{1,64}/([^\s@]{1,128})@"),

@@ -16,16 +16,18 @@ from agent.sources.kubernetes.objects import (
 )
 from agent.sources.kubernetes.pod_problems import describe_probe
 from memory.phrases import Phrase, names, say, shorten
+from memory.redaction import Secrecy, secrecy_of, secret_arguments
 
 RESTARTED_AT = "kubectl.kubernetes.io/restartedAt"
-SECRET_NAME = re.compile(
-    r"(?i)pass|pwd|secret|token|key|credential|auth|private|salt|sign|cert|dsn|hook"
-)
 
 Redact = Callable[[str], str]
 
 _MOST_CHANGES = 12
 _RANDOM_LOOKING = re.compile(r"[A-Za-z0-9+=]{16,}")
+# These often hold a secret, though a log that names one seldom does.
+_SENSITIVE_NAME = re.compile(r"(?i)private|(?<![a-z])sign|cert|dsn|hook|cookie|authoriz|^key$")
+_SWITCH = re.compile(r"(?i)true|false|on|off|")
+_ORDINARY_VALUE = re.compile(r"\d{1,5}[a-z]{0,2}|(?:https?:/)?/\S*|[a-z0-9.-]+:\d{2,5}")
 _PROBES = ("readinessProbe", "livenessProbe", "startupProbe")
 _DESCRIBED = ("name", "image", "env", "envFrom", "resources", "command", "args", *_PROBES)
 
@@ -112,10 +114,20 @@ def _shown(variable: Json | None, redact: Redact) -> Phrase | str:
         if source := dig(variable, "valueFrom", key):
             return f"{kind} {source.get('name')}/{source['key']}"
     value = variable.get("value", "")
-    is_plain = re.fullmatch(r"(?i)true|false|on|off|", value)
-    if "valueFrom" in variable or (SECRET_NAME.search(variable["name"]) and not is_plain):
+    if "valueFrom" in variable or _may_be_secret(variable["name"], value):
         return say("kubernetes.hidden")
-    return say("kubernetes.hidden") if _looks_random(value) else shorten(redact(value), 80) or '""'
+    return shorten(redact(value), 80) or '""'
+
+
+def _may_be_secret(name: str, value: str) -> bool:
+    """Stricter than the redactor, since the name alone says what changed."""
+    if _SWITCH.fullmatch(value):
+        return False
+    if _looks_random(value) or _SENSITIVE_NAME.search(name):
+        return True
+    secrecy = secrecy_of(name)
+    # TOKEN_TTL or AUTH_URL may well be the change that broke it.
+    return not _ORDINARY_VALUE.fullmatch(value) if secrecy is Secrecy.REMOTE else bool(secrecy)
 
 
 def _looks_random(value: str) -> bool:
@@ -126,7 +138,9 @@ def _probe(probe: Json | None, changed: list[str], redact: Redact) -> Phrase | s
     if not probe:
         return say("kubernetes.unset")
     timing = [f"{key}={probe[key]}" for key in changed if isinstance(probe.get(key), int)]
-    return " ".join([shorten(redact(describe_probe(probe)), 80), *timing])
+    command = dig(probe, "exec", "command")
+    what = " ".join(_shown_words(command, redact)) if command else redact(describe_probe(probe))
+    return " ".join([shorten(what, 80), *timing])
 
 
 def _argv(container: Json) -> list[str]:
@@ -135,10 +149,7 @@ def _argv(container: Json) -> list[str]:
 
 def _command(old: list[str], new: list[str], redact: Redact) -> Phrase:
     """From the word before the first that differs, since the start is often long and the same."""
-    words = [
-        ["…" if _looks_random(word) else word for word in redact(" ".join(argv)).split()]
-        for argv in (old, new)
-    ]
+    words = [_shown_words(argv, redact) for argv in (old, new)]
     same = next(
         (i for i, (a, b) in enumerate(zip(*words, strict=False)) if a != b), min(map(len, words))
     )
@@ -146,6 +157,15 @@ def _command(old: list[str], new: list[str], redact: Redact) -> Phrase:
     shown = [shorten("… " * bool(start) + " ".join(each[start:]), 100) for each in words]
     before, after = (each or say("kubernetes.unset") for each in shown)
     return say("kubernetes.diff.command", before=before, after=after)
+
+
+def _shown_words(argv: list[str], redact: Redact) -> list[str]:
+    # Before they are joined, while a secret with spaces in it is still one argument.
+    starts = secret_arguments(argv)
+    line = " ".join(
+        f"{word[: starts[place]]}…" if place in starts else word for place, word in enumerate(argv)
+    )
+    return ["…" if _looks_random(word) else word for word in redact(line).split()]
 
 
 def _membership(kind: str, before: list[str], after: list[str]) -> Iterator[Phrase]:

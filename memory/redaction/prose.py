@@ -1,0 +1,99 @@
+"""Secrets that a sentence gives away, in English or Chinese."""
+
+import re
+from collections.abc import Iterator
+
+from memory.redaction.names import Secrecy
+from memory.redaction.spans import Span
+from memory.redaction.values import is_blank, is_cause, is_secret, looks_secret, value_at
+
+_TOLD = re.compile(
+    # Whose it is: "for the prod db", "(staging)", "I just made".
+    rf"(?: \([^()\n]{{1,40}}\)| (?:for|of|to|on|in|at|from|we|i|you|that)(?: [^\s,;!?:]{{1,60}}"
+    rf"(?<!\.)){{1,7}}?)??"
+    r"(?:(?P<verb>(?: is| was| are|['’]s| should be| will be)(?: now| still| just| currently)?"
+    r"|(?: is| was| has been| have been| got)?(?: now| just)? (?:changed|reset|set|rotated|updated)"
+    r" to):? | to |(?::| =| ->| →| -| —| is:) )"
+)
+_CLAUSE_ENDS = re.compile(r"[.!]?(?:\s*\Z|\n|[,;] )|[.!] | (?:if|but|and|btw|now|please)\b")
+_STATE = re.compile(
+    r"[a-z-]+(?:ed|ing|ly|[ai]ble|less|ive|ous|ent|ary|al)|(?:un|in|mis|non|re)-?(?:known|valid"
+    r"|correct|set|secure|safe|used)|ok|okay|fine|good|bad|right|correct|valid|stale|old|new|weak"
+    r"|strong|short|long|blank|same|set|gone|lost|stolen|broken|there|here|below|above|secret|safe"
+    r"|secure|private|public|known|default|ready|random|unique|static|sensitive|mandatory|what"
+    r"|where|which|this|that|it|them|too|also|again|now|still|done|sent|shown|given|hidden|kept"
+    r"|written|taken|read|out|down|up|over|elsewhere|plaintext|cleartext|simple|obsolete|wrong"
+    r"|forgotten|due|one|mine|yours|ours|something|nothing|else|enough|vault|1password",
+    re.I,
+)
+_USER_FIRST = re.compile(r"[\w.@-]{1,40}(?: ?/ ?|:| and )(?=[!-~]{6})")
+_NAMED_AFTER = re.compile(
+    r"(?<![^\s\"'`])([^\s\"'`]{6,80})[\"'`]? (?:as|is) (?:the|your|my|our|a) (?:[\w-]+ ){0,3}\Z"
+)
+
+_CHINESE_NAME = "密码|密碼|口令|密钥|秘钥|密鑰|私钥|令牌|凭证|凭据|憑證|授权码|验证码|账密"
+_CHINESE_HINT = re.compile(f"{_CHINESE_NAME}|[是为為成]")
+_IN_CHINESE = re.compile(
+    rf"(?:(?P<chinese>{_CHINESE_NAME})|pass(?:word|wd)?|pwd?|secret|token|key|\bsk)"
+    r"(?:\\{0,7}[\"']\]?|\*\*|`)?[ \t]{0,8}+"
+    # Words in between, unless they tell of a failure, which its cause follows.
+    r"(?P<between>(?:[(（][^()（）\n]{1,20}[)）]|(?![错錯失败过不无無未没异超被因])[一-鿿]){0,12}?)"
+    r" ?(?P<link>[是为為成]了?[:：]?|[:：=]|(?=[!-~\0]))"
+    r"[ \t　]{0,4}+[\"'`“‘「【]?(?P<value>[!#-&(-_a-~\0]{4,}+)(?: ?/ ?(?P<second>[!-~]{4,}+))?"
+)
+_SAYS_WHAT_IT_IS = re.compile(
+    r"(?:[(（].*[)）])?(?:.*(?:改|设|设置|置|换|更新|现在|就|还|应该|如下))?"
+)
+
+
+def told_secret(text: str, lower: str, end: int, before: str, secrecy: Secrecy) -> list[Span]:
+    """For the name that ends at `end`: "the password for the prod db is …"."""
+    told = _TOLD.match(lower, end)
+    if told and (span := _secret_at(text, told.end(), secrecy if told["verb"] else Secrecy.LIKELY)):
+        return [span]
+    if (" as " in before or " is " in before) and (earlier := _NAMED_AFTER.search(before)):
+        start = lower.rfind(before, max(0, end - 2 * len(before) - 200), end)
+        span = Span(start + earlier.start(1), start + earlier.end(1))
+        return [span] if looks_secret(text[span.start : span.end]) else []
+    return []
+
+
+def _secret_at(text: str, position: int, secrecy: Secrecy) -> Span | None:
+    user = _USER_FIRST.match(text, position)
+    if user and (second := value_at(text, user.end())) and looks_secret(second.text):
+        return Span(position, _end_of_value(text, user.end()))
+    value = value_at(text, position)
+    if not value or is_blank(value.text) or is_cause(value.text) or _STATE.fullmatch(value.text):
+        return None
+    # A password may be a plain word. It is one if the sentence has nothing more to say.
+    stands_out = value.is_quoted or _CLAUSE_ENDS.match(text, value.span.end)
+    is_password = secrecy is Secrecy.PASSWORD and stands_out and len(value.text) >= 4
+    is_number = secrecy >= Secrecy.TOKEN and value.text.isdigit() and len(value.text) >= 6
+    if is_password or is_number or looks_secret(value.text):
+        return Span(value.start, _end_of_value(text, position))
+    return None
+
+
+def _end_of_value(text: str, position: int) -> int:
+    value = value_at(text, position, whole=True)
+    return value.span.end if value else position
+
+
+def find_in_chinese(text: str, lower: str) -> Iterator[Span]:
+    if lower.isascii() or not _CHINESE_HINT.search(lower):
+        return
+    for match in _IN_CHINESE.finditer(lower):
+        is_told = match["link"][:1] in tuple("是为為成")
+        if not (match["chinese"] or is_told):
+            continue
+        start, end = match.start("value"), max(match.end("value"), match.end("second"))
+        value = text[start:end]
+        is_direct = match["link"] and _SAYS_WHAT_IT_IS.fullmatch(match["between"])
+        if match[0].startswith("key") and not lower.endswith(("api", "api "), 0, match.start()):
+            is_direct = False
+        if is_cause(value.rstrip(":,.")):
+            continue
+        if is_direct and is_secret(value, Secrecy.PASSWORD):
+            yield Span(start, end)
+        elif looks_secret(value) or (not match["between"] and value.isdigit() and len(value) >= 6):
+            yield Span(start, end)

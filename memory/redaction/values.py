@@ -1,0 +1,150 @@
+"""Reads the value after a name, and tells a secret from a word, a blank or an error's cause."""
+
+import re
+from typing import NamedTuple
+
+from memory.redaction.names import Secrecy
+from memory.redaction.spans import Span
+
+QUOTE = r"\\{0,7}[\"'`]"
+# Between two words of a command: in a shell, or in a list as JSON, Python, Java or YAML write it.
+NEXT_WORD = (
+    rf"(?:(?:{QUOTE})?,\s{{0,40}}+|(?:{QUOTE})?\r?\n {{0,40}}+- "
+    rf"|(?:{QUOTE})?[ \t]{{1,8}}+(?:\\\r?\n\s{{0,40}}+)?)"
+)
+# So much of a value decides. The rest is read only once it is to be hidden.
+_JUDGED = 200
+
+_VALUE = re.compile(
+    rf"\[?(?:(?:[bu]|\w{{1,20}}\()?(?P<quote>{QUOTE})(?P<quoted>.*?)(?:(?<!\\)(?P=quote)|$)"
+    r"|[“‘「](?P<curled>[^”’」\n]{1,200})"
+    # A comma, semicolon or ampersand ends a value only if a space or another field follows it.
+    r"|(?:(?:Bearer|Basic) )?"
+    r"(?P<bare>(?:[^\s\"'\\,;&，。；、）\x1b]|[,;&](?![\w.-]{1,40}[=:]|[\s\"'\\]|$))++))",
+    re.MULTILINE,
+)
+_BLANK = re.compile(
+    r"true|false|yes|no|on|off|null|none|nil|undefined|empty|unset|not|missing|required|invalid"
+    r"|expired|incorrect|wrong|failed|error|unauthorized|forbidden|permission|denied|redacted"
+    r"|filtered|hidden|masked|enabled|disabled|bearer|basic"
+    # Masked already, or a blank to fill in, as in a runbook.
+    r"|<set|<[a-z_ -]+>?|\*+|x{3,}|\$\{\w+\}?|\$\(\w+\)?|\{\{.*|%s|\W{0,2}"
+    r"|\$(?:[a-z]+_)*(?:token|key)|(?-i:\$[A-Z]+(?:_[A-Z]+)+|\$PASSWORD)",
+    re.I,
+)
+_QUANTITY = re.compile(
+    r"\d{1,5}(?:/\d+)?|v?\d+(?:\.\d+)+[a-zµ%]{0,2}|(?:\d{1,6}(?:[mµn]?s|[mhd%]|[KMG]i?B?))+|latest"
+    r"|\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?"
+)
+_PATH = re.compile(r"(?:~|\.{1,2}|file:/{0,2}|classpath:)?(?:/[a-z.][\w.@-]*)+/?|[A-Z]:(?:\\.*)?")
+_PLACE = re.compile(
+    r"[a-z][a-z+]{1,12}://.*|arn:.*|\d+(?:\.\d+){3}(?::\d+)?|[a-z][a-z0-9.-]*:\d{2,5}"
+)
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
+# Such as db-creds-v2, shop/orders or order.created.
+_RESOURCE = re.compile(r"[a-z0-9]{1,15}+(?:[-_./:@]{1,2}[a-z0-9]{1,15}+)++")
+_TERM = re.compile(
+    r"(?:x\.?509|oauth|sha|md|aes|rsa|[ehpr]s|ed|base|utf|pkcs|pbkdf|argon|krb|ntlmv|tlsv?|sslv?"
+    r"|https?/?|ipv|ssh|log|ec|s|k|v|sigv|hmacsha|scram-sha|psycopg|urllib|boto)[#-]?[\d.]{1,5}[a-z]{0,2}",
+    re.I,
+)
+_WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{1,14}+|[A-Z]{2,14}+)(?![a-z])[-_./$:']{0,2}+)++")
+_IDENTIFIER = re.compile(r"(?:[A-Z]{0,4}[a-z]{3,}+\d?+[._$#]?+|[A-Z]\d[A-Z]?(?=[A-Z])){3,}+")
+_SYLLABLE = re.compile(r"[A-Z]?[a-z]{3,}")
+_RUN = re.compile(r"[A-Za-z0-9]{8,}")
+_STRUCTURE = re.compile(r"[\w.$]*[{(\[]+(?:[\w.]+[=:].*)?|\w+[{(]\)?")
+
+_ERROR_CODE = re.compile(
+    r"E(?:CONN|HOST|NET|ADDR|NO|AI_|TIMED|ACCES|PERM|PIPE|PROTO|INVAL|EXIST|[MN]FILE|ROFS|ISDIR"
+    r"|AGAIN|BUSY|SOCKET|OF\b|IO\b|RR)[A-Z_]*|NOAUTH|WRONGPASS|NXDOMAIN|SERVFAIL|CERT_[A-Z_]+"
+    r"|(?:ORA|TNS|AADSTS|SQLSTATE|KRB|HTTP|Errno|WinError|CURLE?)[-_\[]?[\dA-Z]{0,8}(?:\].*)?"
+    r"|(?:[a-z]\w*[.:]{1,2})*[A-Z][A-Za-z\d.:$]*(?:Exception|Error|Fault)(?:[:(].*)?"
+)
+_TROUBLE = re.compile(
+    r"error|exception|denied|invalid|expired|timeout|timed|refused|fail|not_?found|forbidden"
+    r"|unauth|unavailable|unreachable|unknown|unexpected|unsupported|unable|exceeded|exhausted"
+    r"|throttl|revoked|malformed|mismatch|cancel|missing|no_?such|too_?many|cannot|rejected"
+    r"|^no_?cred|^bad_?(?:req|gate|cred)|^self_?signed|^(?:context|connection|dial|rpc)$",
+    re.I,
+)
+
+
+class Value(NamedTuple):
+    text: str
+    start: int
+    is_quoted: bool
+    # Where it ends, with its quote or closing punctuation.
+    after: int
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.start + len(self.text))
+
+
+def value_at(text: str, position: int, whole: bool = False) -> Value | None:
+    match = _VALUE.match(text, position, len(text) if whole else position + _JUDGED)
+    if not match:
+        return None
+    if match["bare"]:
+        return Value(match["bare"].rstrip(")]}.:"), match.start("bare"), False, match.end())
+    group = "quoted" if match["quote"] else "curled"
+    return Value(match[group], match.start(group), True, match.end())
+
+
+def is_secret(value: str, secrecy: Secrecy) -> bool:
+    if not secrecy or is_blank(value):
+        return False
+    if secrecy is Secrecy.PASSWORD:
+        return True
+    if secrecy is Secrecy.TOKEN:
+        # As in auth-token:8080, vault-secret:1.4.2 and time_to_first_token=0.53.
+        return len(value) >= 4 and not (is_amount_or_path(value) or _STRUCTURE.fullmatch(value))
+    if secrecy is Secrecy.LIKELY:
+        return looks_secret(value)
+    return len(value) >= 16 and looks_secret(value) and looks_random(value) and "." not in value
+
+
+def is_blank(value: str) -> bool:
+    return bool(_BLANK.fullmatch(value))
+
+
+def is_amount_or_path(value: str) -> bool:
+    return bool(_QUANTITY.fullmatch(value) or (_PATH.fullmatch(value) and not looks_random(value)))
+
+
+def is_words(value: str) -> bool:
+    """Such as invalid_grant, AccessDenied or db-creds."""
+    return bool(_RESOURCE.fullmatch(value) or _WORDS.fullmatch(value)) and not (
+        looks_random(value) or _UUID.fullmatch(value)
+    )
+
+
+def is_cause(value: str) -> bool:
+    """Whether an error's cause may begin so, and hardly a secret."""
+    if any(pattern.fullmatch(value) for pattern in (_ERROR_CODE, _TERM, _PLACE)):
+        return True
+    return bool(_WORDS.fullmatch(value) and _TROUBLE.search(value))
+
+
+def looks_secret(value: str) -> bool:
+    """Whether it is no word, name, number or place, so that a hint is enough to hide it."""
+    if len(value) < 6 or not value.isascii() or " " in value:
+        return False
+    if is_amount_or_path(value) or is_cause(value) or is_blank(value):
+        return False
+    if looks_random(value) or _UUID.fullmatch(value):
+        return not _STRUCTURE.fullmatch(value)
+    if any(pattern.fullmatch(value) for pattern in (_RESOURCE, _IDENTIFIER, _STRUCTURE)):
+        return False
+    is_code = re.search(r"[(<\[{]|=[^=]|\.[a-z]+:\d|\d\.\d+\.\d|\*\*$", value)
+    return not is_code and bool(re.search(r"[A-Za-z]", value) and re.search(r"[\d!@#%^*]", value))
+
+
+def looks_random(value: str) -> bool:
+    """Whether it has a run of mixed case that syllables do not explain."""
+    for run in _RUN.findall(value):
+        if not (run.islower() or run.isupper() or run.isdigit()):
+            rest = len(_SYLLABLE.sub("", run)) / len(run)
+            if (rest >= 0.5 and len(run) >= 16) if run.isalpha() else rest >= 0.4:
+                return True
+    return False
