@@ -38,7 +38,8 @@ _FLAG = re.compile(
     rf"-(?<![^\s\"',\[]-)(?P<flag>[{''.join(_PROGRAMS)}uU]|-(?:proxy-)?user(?:name)?\b)"
     rf"(?P<gap>=|{NEXT_WORD})?"
 )
-_NEXT_COMMAND = re.compile(r"&&|\|| ; |(?<![\\,\[])\n(?! *- )")
+_NEXT_COMMAND = re.compile(r"&&|\||; |(?<![\\,\[])\n(?! *- )")
+_WORD_BREAK = re.compile(r"[\s\"',\\]+")
 _USER_FLAG = re.compile(r"[\s\"',\[](?:-[uU]|--user(?:name)?)[\s\"',=\\]")
 _PORTS = re.compile(r"(?:[\d.]+:)?\d{1,5}(?:[:,-]\d{1,5})*(?:/\w+)?")
 # Not a uid and gid, nor the format of `date -u +%H:%M`.
@@ -46,7 +47,7 @@ _AFTER_USER = re.compile(r"(?![+%])[^\s:%]{0,128}(?::(?!\d{1,5}\b|//)|%)(.+)")
 
 _WORD = rf"(?:{QUOTE})?[^\s\"',]{{1,128}}+{NEXT_WORD}"
 _FLAGS = rf"(?:(?:{QUOTE})?-[\w-]{{1,20}}+{NEXT_WORD}){{0,4}}+"
-# What stands before a secret that has no flag. Each with text that it cannot match without.
+# What stands before a secret that has no flag. Each with text that its command must hold.
 _LEADS = [
     (hint, re.compile(pattern))
     for hint, pattern in (
@@ -68,7 +69,14 @@ _LEADS = [
         ("requirepass", r"requirepass (?=\S{4})"),
         ("masterauth", r"masterauth (?=\S{4})"),
         ("pass:", r"-pass(?:in|out|word)?\W{1,6}pass:"),
-        ("--from-literal", r"secret generic(?: \S{1,200}+){1,8}? --from-literal[= ][\w.-]{1,64}="),
+        ("generic", rf"--from-literal(?:=|{NEXT_WORD})(?:{QUOTE})?[\w.-]{{1,64}}="),
+        (
+            "redis-cli",
+            rf"auth(?<=[\s\"']auth){NEXT_WORD}(?:default{NEXT_WORD})?+(?=(?:{QUOTE})?[^-])",
+        ),
+        ('"auth" "', r"\"auth\" (?:\"[\w-]{1,64}\" (?=\"))?"),  # Redis's MONITOR
+        ("cf auth", rf"cf auth {_WORD}"),
+        ("net use", r"/user:\S{1,128}+ (?!/)"),
         ("sqlplus", r"sqlplus(?: -\w{1,8}){0,3} [\"']?\w{1,64}/"),
         ("pdp ", r"(?:exp|imp)dp [\"']?\w{1,64}/"),
         ("lftp", r"lftp(?: \S{1,64}+){0,4}? -u [\w.@-]{1,64},"),
@@ -92,10 +100,15 @@ def find_in_commands(text: str, lower: str) -> Iterator[Span]:
         if hint in lower:
             position = 0
             while match := lead.search(lower, position):
-                value = value_at(text, match.end(), whole=True)
+                is_its = hint in _command_before(lower, match.start()) + match[0]
+                value = value_at(text, match.end(), whole=True) if is_its else None
                 position = value.after if value else match.end()
                 if value and not is_blank(value.text):
                     yield value.span
+
+
+def _command_before(lower: str, position: int) -> str:
+    return _NEXT_COMMAND.split(lower[max(0, position - _LONGEST_COMMAND) : position])[-1]
 
 
 def _argument(flag: re.Match[str], lower: str) -> Span | None:
@@ -116,11 +129,11 @@ def _argument(flag: re.Match[str], lower: str) -> Span | None:
 
 def _gives_secret(flag: re.Match[str], value: str, lower: str) -> bool:
     letter, start = flag["flag"], flag.start()
-    command = _NEXT_COMMAND.split(lower[max(0, start - _LONGEST_COMMAND) : start])[-1]
+    command = _command_before(lower, start)
     is_port = _PORTS.fullmatch(value)
     if program := _TAKES_SECRET[letter].search(command):
         # A later -p is that of the program which it runs, as in `sshpass -p x ssh -p 22`.
-        is_first = f" -{letter.lower()}" not in command[program.end() :]
+        is_first = f"-{letter.lower()}" not in _WORD_BREAK.split(command[program.end() :])
         if program[0] == "login":
             return not is_port and bool(flag["gap"] or looks_secret(value))
         return looks_secret(value) or (is_first and bool(flag["gap"] or not value.isalpha()))
@@ -129,5 +142,5 @@ def _gives_secret(flag: re.Match[str], value: str, lower: str) -> bool:
     if letter == "p" and _TAKES_IT_JOINED.search(command):
         return not flag["gap"] or looks_secret(value)
     # Of any other program: beside a user's name, and unlike a profile, a path or a project.
-    beside = command + lower[start : start + _LONGEST_COMMAND].partition("\n")[0]
+    beside = command + _NEXT_COMMAND.split(lower[start : start + _LONGEST_COMMAND], maxsplit=1)[0]
     return looks_secret(value) and bool(_USER_FLAG.search(beside))

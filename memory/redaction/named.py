@@ -15,6 +15,7 @@ from memory.redaction.values import (
     is_cause,
     is_secret,
     is_words,
+    looks_random,
     looks_secret,
     value_at,
 )
@@ -25,48 +26,58 @@ _MENTION = re.compile(rf"(?:{SECRET_PART})(?:[\w-]|\.(?=\w)){{0,48}}+", re.ASCII
 _NAME_BACKWARDS = re.compile(r"(?:(?![nrt]\\|[0-9a-f]{2}%|m[\d;]{1,8}\[)[\w.-])*+", re.ASCII)
 _WORD_BEFORE_KEY = re.compile(r"(?:api|access|secret|private|license|signing|master|encryption) \Z")
 _COLOUR = r"(?:\x1b\[[\d;]{0,8}m){0,2}"
+_BLOCK = r"(?:[|>]-?\r?\n {1,32}+)?"
 _SIGN = re.compile(
-    rf"(?:{QUOTE}\]?|\*\*|\]|\[\d{{1,3}}\])?{_COLOUR}[ \t]{{0,32}}+"
-    rf"(?P<sign>=>|:=|->|==? ?|:(?!:|//)|：|%3d|%22%3a(?:%22)?|&quot;: ?&quot;){_COLOUR}(?:\*\*(?= ))?"
-    r"[ \t]{0,32}+(?:[|>]-?\r?\n {1,32}+)?"
+    rf"(?:{QUOTE}(?:\]|>>)?|\*\*|\]|\[\d{{1,3}}\])?{_COLOUR}[ \t]{{0,32}}+"
+    r"(?P<sign>=>|:=|->|==? ?|:(?!:|//)|：|%3d|%22%3a(?:%22)?|&quot;: ?&quot;)"
+    rf"{_COLOUR}(?:\*\*(?= ))?[ \t]{{0,32}}+(?:rejected value )?{_BLOCK}"
 )
 _NEXT_WORD = re.compile(NEXT_WORD)
-_NEXT_ITEM = re.compile(rf"(?:{QUOTE})?, ?\s{{0,40}}+(?=[bu]?{QUOTE})")
+_NEXT_ITEM = re.compile(rf"(?:{QUOTE}(?:>>)?)?,\s{{0,40}}+(?=(?:[bu]|<<)?{QUOTE})")
+_NEXT_BARE_ITEM = re.compile(r", ?(?=[^\s,]{1,200}[)\]}])")
 _NEXT_COLUMN = re.compile(r"`?[ \t]{1,64}+(?:[|│][ \t]{1,64}+)?")
 _REST_OF_LINE = re.compile(r"(?: [^\s=:#|&(<-][^\s=:]{0,40}+){1,8}+(?=\r?\n|\Z)")
 _STARTS_SETTING = re.compile(r"(?:\A|\n)(?:[ \t]+|- )?\Z")
 
-_LABEL = r"(?:name|key|header|field|variable|var|param|parameter|property|setting|option|env|\bk)"
-_IS_LABELLED = re.compile(rf"{_LABEL}(?:{QUOTE})? ?[:=> ] ?(?:{QUOTE})?[\w/:]{{0,60}}\Z")
-_VALUE_LABEL = rf"(?:values?|\bval|\bv)(?:{QUOTE})? ?[:=>] ?"
+_LABEL = (
+    r"(?:name|key|header|field|variable|var|param|parameter|property|setting|option|env|path|\bk)"
+)
+_IS_LABELLED = re.compile(rf"{_LABEL}(?:{QUOTE})? ?(?:=>|[:=> ]) ?(?:{QUOTE})?[\w/:]{{0,60}}\Z")
+_VALUE_LABEL = rf"(?:values?|\b(?:val|v|old|new))(?:{QUOTE})? ?(?:=>|[:=>]) ?"
 _LATER_VALUE = re.compile(
-    rf"(?:</\w{{1,20}}>)?(?:(?!{_LABEL}(?:{QUOTE})? ?[:=>]|\n *- )[^{{}}()]){{0,100}}?{_VALUE_LABEL}"
-    rf"(?:\{{\s?(?:{QUOTE})?string_?{_VALUE_LABEL})?(?:[|>]-?\r?\n {{1,32}}+)?"
+    rf"(?:</\w{{1,20}}>)?(?:(?!{_LABEL}(?:{QUOTE})? ?[:=>]|\n *- )[^{{}}()]){{0,100}}?"
+    rf"{_VALUE_LABEL}(?:\{{\s?(?:{QUOTE})?string_?{_VALUE_LABEL})?{_BLOCK}"
 )
 _EARLIER_VALUE = re.compile(
     rf"{_VALUE_LABEL}(?=(?:{QUOTE}[^\"'\n]*+[\"']|[^\s\"'{{}}]++),?\s*+(?:{QUOTE})?"
     rf"{_LABEL}(?:{QUOTE})? ?[:=] ?(?:{QUOTE})?\Z)"
 )
+_NEW_VALUE = re.compile(rf"(?:{QUOTE})?,?\s{{0,40}}+(?:{QUOTE})?(?:new_?)?{_VALUE_LABEL}")
 _OPENS_RECORD = re.compile(r"\w{0,40}[{(]")
 _ELEMENT = re.compile(rf"{QUOTE}>(?=[^<\s][^<]{{0,256}}</)")
-_OPENS_PAIR = re.compile(rf"(?:\(|\[\[|\], ?\[)\s?[bu]?{QUOTE}\Z")
+_OPENS_PAIR = re.compile(rf"(?:[({{]|\[\[|\], ?\[)\s?(?:[bu]|<<)?{QUOTE}\Z")
 
 _FAILED_TO = re.compile(
-    r"(?:fail\w*|unable|cannot|can't|could ?n[o']t|error|problem|while|when)\W+"
-    r"(?:to )?(?:[\w'\"-]+ ){1,7}[\"']?\Z|(?:ing|fetch|get|load|read|refresh|renew|parse) "
+    r"(?:fail\w*|unable|cannot|can't|could ?n[o']t|while|when)\W+(?:[\w'\"-]+ ){1,8}[\"']?\Z"
+    r"|(?:ing|fetch|get|load|read|refresh|renew|parse|unexpected) "
     r"(?:[\w-]+ ){0,3}\Z|(?:获取|读取|刷新|加载|解析|校验|验证)[^:：]{0,12}\Z"
 )
 _OFFERED = re.compile(r"(?:with|using|invalid|wrong|bad|incorrect) (?:\w+ )?\Z")
 _SENTENCE_GOES_ON = re.compile(r"(?:[:,]|'t)? (?![\w.-]{1,40}=)[\w\"'\\(/]|'t")
+_MORE_WORDS = re.compile(r"(?: [a-z]{1,16}+(?![\w=:])){2}")
+# The package or step that reports the next link, as in "crypto/rsa: " or "ec2imds: ".
+_LINK = re.compile(r"(?:[a-z]{1,8}\d{1,3}[a-z]{1,6}|[A-Za-z][A-Za-z/._-]{1,40}): [\w\"]")
+_DETAIL = re.compile(r"(?i)(?:status|code|err|error|reason|http)\w{0,8}=[^=]")
+_FIELD = re.compile(r"[A-Z]{2,}(?:_[A-Z\d]+)*|user(?:name)?|email|name")
 _NAMESPACED_NAME = re.compile(r"[a-z][a-z0-9-]{0,62}/[a-z][a-z0-9.-]*")
 _SETTING = re.compile(r"[a-z-]+(?:\.[a-z-]+)+")
 _SHORT_CODE = re.compile(r"(?:pin|pin_?code|otp|cvv)\Z")
 _ALWAYS_SECRET = re.compile(
     r"(?:authorization|cookie|密码|密碼|口令|密钥|秘钥|密鑰|私钥|令牌|凭证)\Z"
 )
-_NO_ARGUMENT = frozenset(
-    "flag flags option options argument parameter must cannot should when with from instead and "
-    "requires needs specified provided given value string was will can has are for the".split()
+_NO_ARGUMENT = re.compile(
+    "flags?|options?|argument|parameter|cannot|when|with|from|instead|requires|needs|specified"
+    "|provided|given|value|string|will"
 )
 
 
@@ -99,8 +110,10 @@ def is_secret_field(name: str, value: str) -> bool:
 def is_secret_pair(name: str, value: str) -> bool:
     """For two items, such as a header. They may as well be two services, so a plain name stays."""
     is_name = len(name) <= LONGEST_NAME and " " not in name
+    if not is_name or value.startswith("-") or not is_secret_field(name, value):
+        return False
     is_plain = is_words(value) and not name.isupper() and name.lower() != "password"
-    return is_name and not is_plain and not value.startswith("-") and is_secret_field(name, value)
+    return not (is_plain or _FIELD.fullmatch(value))
 
 
 def _name_around(mention: re.Match[str], text: str) -> _Name:
@@ -115,17 +128,15 @@ def _name_around(mention: re.Match[str], text: str) -> _Name:
 
 def _secrets_of(name: _Name, text: str, lower: str) -> list[Span]:
     if sign := _SIGN.match(lower, name.end):
-        if record := _OPENS_RECORD.match(lower, sign.end()):
-            if spans := _value_after(_LATER_VALUE.match(lower, record.end()), name, text):
-                return spans
-        if spans := _assigned(name, sign, text):
+        record = _OPENS_RECORD.match(lower, sign.end())
+        label = record and _LATER_VALUE.match(lower, record.end())
+        if spans := _value_after(label, name, text) or _assigned(name, sign, text):
             return spans
-    elif name.text.startswith("-"):
-        if spans := _argument(name, text):
-            return spans
+    elif name.text.startswith("-") and (spans := _argument(name, text)):
+        return spans
     if _IS_LABELLED.search(name.before[-80:]) and (spans := _in_record(name, text, lower)):
         return spans
-    if sign or name.secrecy < Secrecy.LIKELY:
+    if sign or (name.secrecy < Secrecy.LIKELY and name.text != "key"):
         return []
     return _next_to(name, text) or told_secret(text, lower, name.end, name.before, name.secrecy)
 
@@ -138,6 +149,8 @@ def _assigned(name: _Name, sign: re.Match[str], text: str) -> list[Span]:
     # A name in quotes is a field's, whatever its value looks like.
     is_field = sign[0][0] in "\"'\\" and value.is_quoted
     if has_colon and not is_field and _reads_as_prose(name, value, text):
+        return []
+    if is_cause(text[sign.end() : value.start].rstrip("(\"'")):  # As in TimeoutError('…').
         return []
     spans = _whole(text, sign.end())
     is_setting = name.before.endswith((" ", "\t")) or "_" in name.text
@@ -170,20 +183,24 @@ def _reads_as_prose(name: _Name, value: Value, text: str) -> bool:
     has_failed = bool(_FAILED_TO.search(name.before)) and not _OFFERED.search(name.before)
     if value.is_quoted:
         return has_failed and (is_cause(first) or (" " in value.text and is_words(first)))
-    if len(value.text) < 4 or is_cause(first):
+    if len(value.text) < 4 or is_cause(first) or (has_failed and _DETAIL.match(first)):
         return True
     if name.text.lower() == "pass" and "user" not in name.before:  # A test's result, or a round.
         is_setting = name.text == "pass" and name.before.endswith("  ")
         return not is_setting and (first.startswith(("Test", "test")) or not looks_secret(first))
     if not first[:1].isascii():
         return has_failed or name.secrecy < Secrecy.PASSWORD
+    is_password = name.secrecy is Secrecy.PASSWORD
+    if _LINK.match(text, value.start) and not looks_random(first):
+        return not is_password or not (looks_secret(first) or _OFFERED.search(name.before))
     if not is_words(first):
         return False
     goes_on = bool(_SENTENCE_GOES_ON.match(text, value.span.end))
-    if name.secrecy is Secrecy.PASSWORD:
+    if is_password or (has_failed and goes_on):
         return has_failed and goes_on
-    is_plain_name = name.text.isalpha() and not name.text.isupper()
-    return has_failed or (goes_on and is_plain_name and first.isalpha())
+    if name.text.isalpha() and not name.text.isupper():
+        return has_failed or (goes_on and first.isalpha())
+    return first.isalpha() and bool(_MORE_WORDS.match(text, value.span.end))
 
 
 def _argument(name: _Name, text: str) -> list[Span]:
@@ -191,7 +208,7 @@ def _argument(name: _Name, text: str) -> list[Span]:
     value = gap and value_at(text, gap.end())
     if not gap or not value or value.text.startswith("-") or name.text.startswith("--no-"):
         return []
-    if not value.is_quoted and (len(value.text) < 4 or value.text in _NO_ARGUMENT):
+    if not value.is_quoted and (len(value.text) < 4 or _NO_ARGUMENT.fullmatch(value.text)):
         return []
     return _value_after(gap, name, text)
 
@@ -205,23 +222,29 @@ def _in_record(name: _Name, text: str, lower: str) -> list[Span]:
         ):
             fits = is_secret(text[label.end() : close], name.secrecy)
             return [Span(label.end(), close)] if fits else []
-        return _value_after(label, name, text)
+        # A change has two values, the old and the new.
+        spans = _value_after(label, name, text)
+        second = _NEW_VALUE.match(lower, spans[-1].end) if spans else None
+        return spans + _value_after(second, name, text)
     start = name.end - len(name.text)
     return _value_after(_EARLIER_VALUE.search(lower, start - len(name.before), start), name, text)
 
 
 def _next_to(name: _Name, text: str) -> list[Span]:
     """With no sign between them: in a tuple, a table, a Dockerfile or a .netrc."""
+    hint = name._replace(secrecy=min(name.secrecy, Secrecy.LIKELY))
     if item := _NEXT_ITEM.match(text, name.end):
         value = value_at(text, item.end())
         is_pair = (
             value is not None
             and _OPENS_PAIR.search(name.before[-16:])
-            and text.startswith((")", "]"), value.after)
+            and text.startswith((")", "]", "}", ">>"), value.after)
             and not (secrecy_of(value.text) and is_words(value.text))
-            and value.text not in ("user", "username", "email")
+            and not _FIELD.fullmatch(value.text)
         )
-        return _value_after(item, name if is_pair else name._replace(secrecy=Secrecy.LIKELY), text)
+        return _value_after(item, name if is_pair else hint, text)
+    if name.before.endswith(("(", "[", "{")) and (item := _NEXT_BARE_ITEM.match(text, name.end)):
+        return _value_after(item, hint, text)
     if name.before.endswith(("env ", "setenv ")) and name.text.isupper():
         return _argument(name, text)
     if name.secrecy < Secrecy.TOKEN and "_" not in name.text:

@@ -25,6 +25,7 @@ SECRET_PART = (
 )
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_JOINED_QUALIFIER = re.compile(r"(?i)(pass|pwd?|key)(?=prod|stag|dev|test|old|new|v\d)")
 _PASSWORD = re.compile(
     r"(?!nopass|passwordless)\w*pass(?:word|wd|phrase|code|wort)\w*|\w*pwd|psw|pswd"
     r"|\w{0,10}pw|(?!(?:by|com|encom|sur|tres|over|under|multi|low|high|band|sub|ask)pass)\w*pass"
@@ -55,7 +56,8 @@ _PLAIN_KEYS = _words(
     " label tag topology taint annotation config map lookup search query message msg record entry"
     " metric job task issue project business correlation trace span context field column order"
     " start end next last first split duplicate missing unknown redis leader queue resource meta"
-    " item node parent composite natural surrogate join translation flag feature state"
+    " item node parent composite natural surrogate join translation flag feature state tenant"
+    " customer product sku cart event date time dimension entity table bundle limit throttle"
 )
 _PLAIN_PASSES = _words(
     "proxy fastcgi uwsgi grpc scgi memcached first second third last final single multi two next"
@@ -87,7 +89,8 @@ _DESCRIPTIONS = _words(
 @lru_cache(maxsize=4096)
 def secrecy_of(name: str) -> Secrecy:
     name = name[-LONGEST_NAME:]
-    words = [word.lower() for word in _WORD.findall(name.replace("PassW", "Passw"))]
+    parted = _JOINED_QUALIFIER.sub(r"\1_", name.replace("PassW", "Passw"))
+    words = [word.lower() for word in _WORD.findall(parted)]
     # In a variable's name, little else is called a key.
     is_variable = name.isupper() and len(words) > 1
     return max(
@@ -102,7 +105,7 @@ def _secrecy_at(words: list[str], place: int, is_variable: bool) -> Secrecy:
     secrecy = _secrecy_of_word(word, before, is_variable)
     if not secrecy or not after:
         return secrecy
-    if (word, after) == ("secret", ["id"]):  # Vault's is the secret itself.
+    if (word, after) in (("secret", ["id"]), ("auth", ["header"])):  # These hold the secret itself.
         return Secrecy.LIKELY
     if secrecy <= Secrecy.LIKELY or after[0] in _DESCRIPTIONS or after[-1] in _DESCRIPTIONS:
         return Secrecy.REMOTE
@@ -125,9 +128,13 @@ def _secrecy_of_word(word: str, before: str, is_variable: bool) -> Secrecy:
         owner = key[1] or before
         if owner in _PLAIN_KEYS:
             return Secrecy.NONE
+        if len(owner) == 1:  # A table's alias, or S3.
+            return Secrecy.REMOTE
         if owner in _KEY_OWNERS or is_variable:
             return Secrecy.TOKEN
         return Secrecy.LIKELY if owner else Secrecy.REMOTE
-    if _LIKELY.fullmatch(word) and before not in _PLAIN_KEYS:
+    if word == "keys" and before in _KEY_OWNERS:
+        return Secrecy.TOKEN
+    if _LIKELY.fullmatch(word) and not (word == "keys" and before in _PLAIN_KEYS):
         return Secrecy.TOKEN if is_variable and word != "auth" else Secrecy.LIKELY
     return Secrecy.NONE

@@ -9,13 +9,21 @@ from memory.redaction.values import is_blank, is_cause, is_secret, looks_secret,
 
 _TOLD = re.compile(
     # Whose it is: "for the prod db", "(staging)", "I just made".
-    rf"(?: \([^()\n]{{1,40}}\)| (?:for|of|to|on|in|at|from|we|i|you|that)(?: [^\s,;!?:]{{1,60}}"
-    rf"(?<!\.)){{1,7}}?)??"
-    r"(?:(?P<verb>(?: is| was| are|['’]s| should be| will be)(?: now| still| just| currently)?"
-    r"|(?: is| was| has been| have been| got)?(?: now| just)? (?:changed|reset|set|rotated|updated)"
-    r" to):? | to |(?::| =| ->| →| -| —| is:) )"
+    r"(?: \([^()\n]{1,40}\)|, [\w ]{1,40},|(?:(?: is| was)? (?:generated|created|used))?"
+    r" (?:for|of|to|on|in|at|from|by|we|i|you|that)(?: [^\s,;!?:]{1,60}+(?<!\.)){1,7}?)??"
+    r"(?:(?P<verb>(?: is| was| has been| have been| got)?(?: now| just)?"
+    r" (?:changed|reset|set|rotated|updated) to"
+    r"|(?: is| was| are|['’]s| should be| will be)(?: now| still| just| currently)?)"
+    r":? (?!(?:generated|created|used) (?:for|by) )"
+    r"|(?P<to> to (?![a-z-]{1,20}:? (?:\S{1,60}+ ){0,6}is |[a-z -]{1,60}: ))|(?::| =| ->| →| -| —) )"
 )
-_CLAUSE_ENDS = re.compile(r"[.!]?(?:\s*\Z|\n|[,;] )|[.!] | (?:if|but|and|btw|now|please)\b")
+# What follows is the owner, as in "wrong password for user: bob123".
+_OWNER_FOLLOWS = re.compile(
+    r" (?:for|of|on|from|to|in) (?:the )?(?:user|user ?name|account|client|tenant|host|pod|service"
+    r"|request|session|login|job|(?:\w+ ?)?id)(?::| =) \Z"
+)
+_CHANGING = re.compile(r"\b(?:set|reset|changed?|rotated?|updated?) (?:[\w'-]+ ){0,4}\Z")
+_CLAUSE_ENDS = re.compile(r"[.!]?(?:\s*\Z|\n|[,;] )|[.!] | \(| (?:if|but|and|btw|now|please)\b")
 _STATE = re.compile(
     r"[a-z-]+(?:ed|ing|ly|[ai]ble|less|ive|ous|ent|ary|al)|(?:un|in|mis|non|re)-?(?:known|valid"
     r"|correct|set|secure|safe|used)|ok|okay|fine|good|bad|right|correct|valid|stale|old|new|weak"
@@ -41,6 +49,7 @@ _IN_CHINESE = re.compile(
     r" ?(?P<link>[是为為成]了?[:：]?|[:：=]|(?=[!-~\0]))"
     r"[ \t　]{0,4}+[\"'`“‘「【]?(?P<value>[!#-&(-_a-~\0]{4,}+)(?: ?/ ?(?P<second>[!-~]{4,}+))?"
 )
+_KEY_OWNER = re.compile(r"(?:api|access|secret|private|app|license|master|sign)[ _-]?key")
 _SAYS_WHAT_IT_IS = re.compile(
     r"(?:[(（].*[)）])?(?:.*(?:改|设|设置|置|换|更新|现在|就|还|应该|如下))?"
 )
@@ -48,10 +57,13 @@ _SAYS_WHAT_IT_IS = re.compile(
 
 def told_secret(text: str, lower: str, end: int, before: str, secrecy: Secrecy) -> list[Span]:
     """For the name that ends at `end`: "the password for the prod db is …"."""
-    told = _TOLD.match(lower, end)
-    if told and (span := _secret_at(text, told.end(), secrecy if told["verb"] else Secrecy.LIKELY)):
-        return [span]
-    if (" as " in before or " is " in before) and (earlier := _NAMED_AFTER.search(before)):
+    if (told := _TOLD.match(lower, end)) and not _OWNER_FOLLOWS.search(told[0]):
+        is_stated = told["verb"] or (told["to"] and _CHANGING.search(before))
+        strength = secrecy if is_stated else min(secrecy, Secrecy.LIKELY)
+        if span := _secret_at(text, told.end(), strength):
+            return [span]
+    may_follow = secrecy > Secrecy.REMOTE and (" as " in before or " is " in before)
+    if may_follow and (earlier := _NAMED_AFTER.search(before)):
         start = lower.rfind(before, max(0, end - 2 * len(before) - 200), end)
         span = Span(start + earlier.start(1), start + earlier.end(1))
         return [span] if looks_secret(text[span.start : span.end]) else []
@@ -60,7 +72,12 @@ def told_secret(text: str, lower: str, end: int, before: str, secrecy: Secrecy) 
 
 def _secret_at(text: str, position: int, secrecy: Secrecy) -> Span | None:
     user = _USER_FIRST.match(text, position)
-    if user and (second := value_at(text, user.end())) and looks_secret(second.text):
+    if (
+        user
+        and secrecy > Secrecy.REMOTE
+        and (second := value_at(text, user.end()))
+        and looks_secret(second.text)
+    ):
         return Span(position, _end_of_value(text, user.end()))
     value = value_at(text, position)
     if not value or is_blank(value.text) or is_cause(value.text) or _STATE.fullmatch(value.text):
@@ -69,7 +86,7 @@ def _secret_at(text: str, position: int, secrecy: Secrecy) -> Span | None:
     stands_out = value.is_quoted or _CLAUSE_ENDS.match(text, value.span.end)
     is_password = secrecy is Secrecy.PASSWORD and stands_out and len(value.text) >= 4
     is_number = secrecy >= Secrecy.TOKEN and value.text.isdigit() and len(value.text) >= 6
-    if is_password or is_number or looks_secret(value.text):
+    if is_password or is_number or is_secret(value.text, min(secrecy, Secrecy.LIKELY)):
         return Span(value.start, _end_of_value(text, position))
     return None
 
@@ -89,11 +106,14 @@ def find_in_chinese(text: str, lower: str) -> Iterator[Span]:
         start, end = match.start("value"), max(match.end("value"), match.end("second"))
         value = text[start:end]
         is_direct = match["link"] and _SAYS_WHAT_IT_IS.fullmatch(match["between"])
-        if match[0].startswith("key") and not lower.endswith(("api", "api "), 0, match.start()):
-            is_direct = False
-        if is_cause(value.rstrip(":,.")):
+        if is_cause(value.rstrip(":,.")) or _STATE.fullmatch(value):
             continue
-        if is_direct and is_secret(value, Secrecy.PASSWORD):
-            yield Span(start, end)
-        elif looks_secret(value) or (not match["between"] and value.isdigit() and len(value) >= 6):
+        if match[0].startswith("key") and not _KEY_OWNER.search(lower[max(0, start - 40) : start]):
+            is_found = is_secret(value, Secrecy.REMOTE)
+        elif is_direct:
+            is_found = is_secret(value, Secrecy.PASSWORD)
+        else:
+            is_number = not match["between"] and value.isdigit() and len(value) >= 6
+            is_found = is_number or looks_secret(value)
+        if is_found:
             yield Span(start, end)

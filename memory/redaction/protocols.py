@@ -29,7 +29,7 @@ _PATTERNS = [
             r"([\w+/.~:-]{16,}+={0,2}+)",
         ),
         ("digest ", r"digest username=.{0,512}?response=\\?\"(\w+)"),
-        ("bearer", rf"bearer(?: |%20)(?:{_HAS_DIGIT}|(?=\w{{16}}))([\w.~+/=-]{{16,}})"),
+        ("bearer", rf"bearer(?: |%20)(?:{_HAS_DIGIT}|(?=\w{{16}}))([\w.~+/-]{{16}}[\w.~+/=-]*)"),
         ("signature=", r"signature=\\?\"?([\w%+/=-]{16,})"),
         ('auth"', r"\"auth\": ?\"([\w+/]{12,}={0,2})"),
         ("dockerconfigjson", r"dockerconfigjson\"?: ?\"?([\w+/]{20,}={0,2})"),
@@ -62,5 +62,5 @@ def find_in_protocols(text: str, lower: str) -> Iterator[Span]:
 
 
 def _is_wording(found: str) -> bool:
-    word = found.rstrip(":.;")
-    return len(word) < 200 and (is_blank(word) or is_cause(word))
+    word = found.rstrip(":.;`")
+    return is_blank(word) or is_cause(word)

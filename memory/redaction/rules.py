@@ -15,7 +15,8 @@ from memory.redaction.urls import find_in_urls
 
 _RULES = (find_named, find_in_protocols, find_in_urls, find_in_commands, find_in_chinese)
 _BETWEEN = '", "'
-_BEFORE_VALUE = re.compile(r"(?:-\w|[\w.-]+=)?")
+# After a flag or a variable, the rest of the argument is the value, spaces and all.
+_BEFORE_VALUE = re.compile(r"(?:-\w|(?:-[\w.-]+|[A-Z\d_]+)=)?")
 
 
 def find_secrets(text: str) -> Iterator[Span]:

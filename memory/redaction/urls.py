@@ -22,15 +22,18 @@ _KNOWN = [
         ),
         ("ode=", r"[?&]code=([\w%+/=.~-]{20,})"),
         ("sig=", r"[?&;]sig=([\w%+/=-]{16,})"),
+        ("appid=", r"[?&]appid=([0-9a-f]{32})"),
         ("key=", r"[?&]key=([\w-]{20,})"),
     )
 ]
-_USER = re.compile(r"://([\w.~%+=-]{1,256}+)(:[^\s/@]{0,256}+)?@(?!sha256:)", re.ASCII)
+_USER = re.compile(r"://([\w.~%+=!$*-]{1,256}+)(:[^\s/@]{0,256}+)?@(?!sha256:)", re.ASCII)
 # Where a lone word before the @ is the password.
 _NO_USERS = ("redis", "rediss", "nats")
 _FILLER_PASSWORD = re.compile(r":(?:x|x-oauth-basic|api_token|\0+)?")
 
-_SEGMENT = re.compile(r"/([\w~=+:-]{10,}+)(?![\w.-]*@|\.\w)", re.ASCII)
+_SEGMENT = re.compile(
+    r"/(?![a-z_-]++(?![\w~=+:]))([\w~=+:-]{10,}+)(?![\w.-]{0,256}@)(\.\w)?", re.ASCII
+)
 _CONTEXT = 200
 _SECRET_FOLLOWS = re.compile(
     r"(?:token|key|secret|password|reset|invite|invitation|verify|confirm|activate|unsubscribe"
@@ -40,8 +43,14 @@ _SECRET_FOLLOWS = re.compile(
 _NAMES_OF_OBJECTS = ("/namespaces/", "/pods/", "arn:")
 _AFTER_VERSION = re.compile(r"://[^/]+/v\d\Z")
 # Links that people must be able to follow, and the id after a plural such as /orders.
-_ID_FOLLOWS = re.compile(r"doc|wiki|drive|sheet|notion|confluence|feishu|lark|/d\Z|(?<!service)s\Z")
-_HEX = re.compile(r"[0-9a-f]{32,}")
+_ID_FOLLOWS = re.compile(
+    r"\bdoc(?:s|x|ument)?\b|wiki|drive|sheet|notion|confluence|hackmd|figma|feishu|lark"
+    r"|/d\Z|(?<!service)s\Z"
+)
+# Hashes, trace ids and UUIDs, which are far more often ids than tokens.
+_HEX = re.compile(r"[0-9a-f-]+|[0-9A-F-]+")
+_IN_TURN = re.compile(r"\d[a-z]")
+_REQUEST = re.compile(r"\b(?:get|post|put|patch|delete) /[^\s]*\Z")
 
 
 def find_in_urls(text: str, lower: str) -> Iterator[Span]:
@@ -53,9 +62,8 @@ def find_in_urls(text: str, lower: str) -> Iterator[Span]:
     if "@" in text:
         yield from (Span(*user.span(1)) for user in _USER.finditer(text) if _is_token(user, lower))
     for segment in _SEGMENT.finditer(text):
-        if not segment[1].isalpha() or len(segment[1]) >= 20:
-            if _is_secret_segment(segment[1], lower, segment.start()):
-                yield Span(*segment.span(1))
+        if _is_secret_segment(segment, lower):
+            yield Span(*segment.span(1))
 
 
 def _is_token(user: re.Match[str], lower: str) -> bool:
@@ -67,14 +75,21 @@ def _is_token(user: re.Match[str], lower: str) -> bool:
     return len(name) >= 32 or (looks_secret(name) and (len(name) >= 12 or looks_random(name)))
 
 
-def _is_secret_segment(segment: str, lower: str, start: int) -> bool:
+def _is_secret_segment(match: re.Match[str], lower: str) -> bool:
+    segment, start, has_extension = match[1], match.start(), bool(match[2])
+    if segment.isalpha() and len(segment) < 20:
+        return False
     before = lower[max(0, start - _CONTEXT) : start]
     url = before[max(map(before.rfind, " \t\n\"'<>(")) + 1 :]
     if _SECRET_FOLLOWS.search(url):
         is_long = len(segment) >= 16 and not any(part in url for part in _NAMES_OF_OBJECTS)
-        return (is_long or looks_random(segment)) and looks_secret(segment)
-    if "://" not in url or len(segment) < 20:
+        is_token = looks_random(segment) or (is_long and not has_extension)
+        return is_token and looks_secret(segment)
+    if len(segment) < 20 or has_extension:
+        return False
+    if "://" not in url and not _REQUEST.search(f"{before}/"):
         return False
     if _HEX.fullmatch(segment):
-        return bool(_AFTER_VERSION.search(url))
-    return looks_random(segment) and not _ID_FOLLOWS.search(url)
+        return len(segment) >= 32 and bool(_AFTER_VERSION.search(url))
+    is_random = looks_random(segment) or (segment.isalnum() and len(_IN_TURN.findall(segment)) > 2)
+    return is_random and not _ID_FOLLOWS.search(url)
