@@ -59,11 +59,14 @@ _OPENS_PAIR = re.compile(rf"(?:[({{]|\[\[|\], ?\[)\s?(?:[bu]|<<)?{QUOTE}\Z")
 
 _FAILED_TO = re.compile(
     r"(?:fail\w*|unable|cannot|can't|could ?n[o']t|while|when)\W+(?:[\w'\"-]+ ){1,8}[\"']?\Z"
-    r"|(?:ing|fetch|get|load|read|refresh|renew|parse|unexpected) "
+    r"|\b(?:(?:fetch|gett?|load|read|refresh|renew|pars|retriev|obtain|acquir|request|validat"
+    r"|verify|check|decod|decrypt|creat|resolv|exchang|sign)(?:e|ing)?|unexpected) "
     r"(?:[\w-]+ ){0,3}\Z|(?:获取|读取|刷新|加载|解析|校验|验证)[^:：]{0,12}\Z"
 )
 _OFFERED = re.compile(r"(?:with|using|invalid|wrong|bad|incorrect) (?:\w+ )?\Z")
-_SENTENCE_GOES_ON = re.compile(r"(?:[:,]|'t)? (?![\w.-]{1,40}=)[\w\"'\\(/]|'t")
+_SENTENCE_GOES_ON = re.compile(
+    r"(?::? |, (?![\w.-]{1,40}:))(?![\w.-]{1,40}(?:=|:[^\s/]))[\w\"'\\(/]|'t"
+)
 _MORE_WORDS = re.compile(r"(?: [a-z]{1,16}+(?![\w=:])){2}")
 # The package or step that reports the next link, as in "crypto/rsa: " or "ec2imds: ".
 _LINK = re.compile(r"(?:[a-z]{1,8}\d{1,3}[a-z]{1,6}|[A-Za-z][A-Za-z/._-]{1,40}): [\w\"]")
@@ -71,6 +74,9 @@ _DETAIL = re.compile(r"(?i)(?:status|code|err|error|reason|http)\w{0,8}=[^=]")
 _FIELD = re.compile(r"[A-Z]{2,}(?:_[A-Z\d]+)*|user(?:name)?|email|name")
 _NAMESPACED_NAME = re.compile(r"[a-z][a-z0-9-]{0,62}/[a-z][a-z0-9.-]*")
 _SETTING = re.compile(r"[a-z-]+(?:\.[a-z-]+)+")
+_MECHANISM = re.compile(
+    r"(?i)plain|login|ldap|oidc|oauth2?|saml|kerberos|gssapi|mtls|token|password|digest|optional"
+)
 _SHORT_CODE = re.compile(r"(?:pin|pin_?code|otp|cvv)\Z")
 _ALWAYS_SECRET = re.compile(
     r"(?:authorization|cookie|密码|密碼|口令|密钥|秘钥|密鑰|私钥|令牌|凭证)\Z"
@@ -172,8 +178,8 @@ def _fits(name: str, value: str, secrecy: Secrecy) -> bool:
         return False
     if secrecy and value.isdigit() and _SHORT_CODE.search(name):
         return len(value) >= 3
-    if secrecy is Secrecy.LIKELY and name.endswith("auth"):  # As in auth=user:password.
-        value = value.split(":", 1)[-1]
+    if name.endswith("auth"):  # As in auth=ldap, or auth=user:password.
+        return not _MECHANISM.fullmatch(value) and is_secret(value.split(":", 1)[-1], secrecy)
     return is_secret(value, secrecy)
 
 
@@ -196,11 +202,13 @@ def _reads_as_prose(name: _Name, value: Value, text: str) -> bool:
     if not is_words(first):
         return False
     goes_on = bool(_SENTENCE_GOES_ON.match(text, value.span.end))
-    if is_password or (has_failed and goes_on):
-        return has_failed and goes_on
-    if name.text.isalpha() and not name.text.isupper():
-        return has_failed or (goes_on and first.isalpha())
-    return first.isalpha() and bool(_MORE_WORDS.match(text, value.span.end))
+    is_one_word = first.isalpha() and (first[1:].islower() or first.isupper())
+    if is_password:
+        return has_failed and goes_on and is_one_word
+    if name.text.isalpha() and name.text[1:].islower():
+        is_name = name.text.lower() == "secret" or not any(map(str.isdigit, first))
+        return (has_failed and (goes_on or is_name)) or (goes_on and is_one_word)
+    return (has_failed and goes_on) or (is_one_word and bool(_MORE_WORDS.match(text, value.after)))
 
 
 def _argument(name: _Name, text: str) -> list[Span]:

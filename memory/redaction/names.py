@@ -89,6 +89,8 @@ _DESCRIPTIONS = _words(
 @lru_cache(maxsize=4096)
 def secrecy_of(name: str) -> Secrecy:
     name = name[-LONGEST_NAME:]
+    if name.lower().endswith("_auth"):  # As npm and Redis call theirs.
+        return Secrecy.TOKEN
     parted = _JOINED_QUALIFIER.sub(r"\1_", name.replace("PassW", "Passw"))
     words = [word.lower() for word in _WORD.findall(parted)]
     # In a variable's name, little else is called a key.
@@ -114,7 +116,7 @@ def _secrecy_at(words: list[str], place: int, is_variable: bool) -> Secrecy:
 
 
 def _secrecy_of_word(word: str, before: str, is_variable: bool) -> Secrecy:
-    if before in _COUNTS and word.startswith("token"):
+    if before in _COUNTS and word == "tokens":
         return Secrecy.REMOTE
     if word == "pass" and not is_variable and before in _PLAIN_PASSES:
         return Secrecy.NONE

@@ -40,23 +40,24 @@ _NAMED_AFTER = re.compile(
 )
 
 _CHINESE_NAME = "密码|密碼|口令|密钥|秘钥|密鑰|私钥|令牌|凭证|凭据|憑證|授权码|验证码|账密"
-_CHINESE_HINT = re.compile(f"{_CHINESE_NAME}|[是为為成]")
-_IN_CHINESE = re.compile(
-    rf"(?:(?P<chinese>{_CHINESE_NAME})|pass(?:word|wd)?|pwd?|secret|token|key|\bsk)"
+_CHINESE_LINK = (
     r"(?:\\{0,7}[\"']\]?|\*\*|`)?[ \t]{0,8}+"
     # Words in between, unless they tell of a failure, which its cause follows.
     r"(?P<between>(?:[(（][^()（）\n]{1,20}[)）]|(?![错錯失败过不无無未没异超被因])[一-鿿]){0,12}?)"
     r" ?(?P<link>[是为為成]了?[:：]?|[:：=]|(?=[!-~\0]))"
     r"[ \t　]{0,4}+[\"'`“‘「【]?(?P<value>[!#-&(-_a-~\0]{4,}+)(?: ?/ ?(?P<second>[!-~]{4,}+))?"
 )
-_KEY_OWNER = re.compile(r"(?:api|access|secret|private|app|license|master|sign)[ _-]?key")
+_IN_CHINESE = re.compile(f"(?:{_CHINESE_NAME}){_CHINESE_LINK}")
+_AFTER_ENGLISH_NAME = re.compile(f"(?=[` ]{{0,2}}[一-鿿]){_CHINESE_LINK}")
 _SAYS_WHAT_IT_IS = re.compile(
-    r"(?:[(（].*[)）])?(?:.*(?:改|设|设置|置|换|更新|现在|就|还|应该|如下))?"
+    r"(?:[(（].*[)）])?(?:.*(?:改|设|设置|置|换|更新|现在|就|还|应该|如下|的值))?"
 )
 
 
 def told_secret(text: str, lower: str, end: int, before: str, secrecy: Secrecy) -> list[Span]:
     """For the name that ends at `end`: "the password for the prod db is …"."""
+    if (link := _AFTER_ENGLISH_NAME.match(text, end)) and link["link"]:
+        return _told_in_chinese(link, secrecy)
     if (told := _TOLD.match(lower, end)) and not _OWNER_FOLLOWS.search(told[0]):
         is_stated = told["verb"] or (told["to"] and _CHANGING.search(before))
         strength = secrecy if is_stated else min(secrecy, Secrecy.LIKELY)
@@ -97,23 +98,17 @@ def _end_of_value(text: str, position: int) -> int:
 
 
 def find_in_chinese(text: str, lower: str) -> Iterator[Span]:
-    if lower.isascii() or not _CHINESE_HINT.search(lower):
-        return
-    for match in _IN_CHINESE.finditer(lower):
-        is_told = match["link"][:1] in tuple("是为為成")
-        if not (match["chinese"] or is_told):
-            continue
-        start, end = match.start("value"), max(match.end("value"), match.end("second"))
-        value = text[start:end]
-        is_direct = match["link"] and _SAYS_WHAT_IT_IS.fullmatch(match["between"])
-        if is_cause(value.rstrip(":,.")) or _STATE.fullmatch(value):
-            continue
-        if match[0].startswith("key") and not _KEY_OWNER.search(lower[max(0, start - 40) : start]):
-            is_found = is_secret(value, Secrecy.REMOTE)
-        elif is_direct:
-            is_found = is_secret(value, Secrecy.PASSWORD)
-        else:
-            is_number = not match["between"] and value.isdigit() and len(value) >= 6
-            is_found = is_number or looks_secret(value)
-        if is_found:
-            yield Span(start, end)
+    if not text.isascii():
+        for match in _IN_CHINESE.finditer(text):
+            yield from _told_in_chinese(match, Secrecy.PASSWORD)
+
+
+def _told_in_chinese(match: re.Match[str], secrecy: Secrecy) -> list[Span]:
+    span = Span(match.start("value"), max(match.end("value"), match.end("second")))
+    value = match.string[span.start : span.end]
+    if is_cause(value.rstrip(":,.")) or _STATE.fullmatch(value):
+        return []
+    is_stated = match["link"] and _SAYS_WHAT_IT_IS.fullmatch(match["between"])
+    is_number = not match["between"] and value.isdigit() and len(value) >= 6
+    strength = secrecy if is_stated else min(secrecy, Secrecy.LIKELY)
+    return [span] if is_number or is_secret(value, strength) else []

@@ -39,7 +39,8 @@ _QUANTITY = re.compile(
 )
 _PATH = re.compile(r"(?:~|\.{1,2}|file:/{0,2}|classpath:)?(?:/[a-z.][\w.@-]*)+/?|[A-Z]:(?:\\.*)?")
 _PLACE = re.compile(
-    r"[a-z][a-z+]{1,12}://.*|arn:.*|\d+(?:\.\d+){3}(?::\d+)?|[a-z][a-z0-9.-]*:\d{2,5}"
+    r"[a-z][a-z+]{1,12}://.*|arn:.*|\d+(?:\.\d+){3}(?::\d+)?"
+    r"|(?:localhost|[a-z][a-z0-9]*+[.-][a-z0-9.-]++):\d{2,5}"
 )
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
 # Such as db-creds-v2, shop/orders or order.created.
@@ -48,11 +49,14 @@ _POD = re.compile(r"[a-z][a-z0-9-]*-[a-z0-9]{8,10}-[a-z0-9]{5}")
 _PART = re.compile(r"[a-z0-9]+")
 _DIGIT_THEN_LETTER = re.compile(r"\d[a-z]")
 _TERM = re.compile(
-    r"(?:x(?=\.?509)|oauth|sha|md|aes|rsa|[ehpr]s|ed|base|utf|pkcs|pbkdf|argon|krb|ntlmv|tlsv?|sslv?"
-    r"|https?/?|ipv|ssh|log|ec|s|k|v|sigv|hmacsha|scram-sha|psycopg|urllib|boto)[#-]?[\d.]{1,5}[a-z]{0,2}",
+    r"x\.?509|(?:sha|aes|rsa|[ehpr]s|ed|hmacsha|scram-sha)-?(?:1|128|256|384|512|2048|4096|25519)"
+    r"|(?:oauth|md|base|utf|pkcs|pbkdf|argon|krb|ntlmv|tlsv?|sslv?|https?/?|ipv|ssh|log|ec|s|k|v"
+    r"|sigv|psycopg|urllib|boto)[#-]?\d\d?(?:\.\d)?[a-z]{0,2}",
     re.I,
 )
-_WORDS = re.compile(r"(?:(?:[A-Z]?[a-z]{1,14}+|[A-Z]{2,14}+)(?![a-z])[-_./$:']{0,2}+)++")
+_WORDS = re.compile(
+    r"(?:(?:[A-Z]?[a-z]{1,14}+(?![a-z])|[A-Z]{2,14}(?![a-z])(?![A-Z]{2}))[-_./$:']{0,2}+)++"
+)
 _IDENTIFIER = re.compile(r"(?:[A-Z]{0,4}[a-z]{3,}+\d?+[._$#]?+|[A-Z]\d[A-Z]?(?=[A-Z])){3,}+")
 _SYLLABLE = re.compile(r"[A-Z]?[a-z]{3,}")
 _RUN = re.compile(r"[A-Za-z0-9]{8,}")
@@ -62,7 +66,7 @@ _ERROR_CODE = re.compile(
     "|".join(errno.errorcode.values())
     + r"|E(?:AI_|RR_|SOCKET|CONN|NOTFOUND)[A-Z_]*|EOF|SIG[A-Z]{3,4}|NOAUTH|WRONGPASS|NXDOMAIN"
     r"|SERVFAIL|(?:CERT|SSL|X509|CURLE)_[A-Z_]+"
-    r"|(?:ORA|TNS|AADSTS|SQLSTATE|KRB|HTTP|Errno|WinError|CURLE?)[-_\[]?[\dA-Z]{0,8}(?:\].*)?"
+    r"|(?:ORA-|TNS-|AADSTS)\d{5,7}|SQLSTATE(?:\[.*)?|KRB5?\w*_\w+|HTTP(?:_?\d{3})?|Errno|WinError"
     r"|(?:[a-z]\w*[.:]{1,2})*[A-Z][A-Za-z\d.:$]*(?:Exception|Error|Fault)(?:[:(].*)?"
 )
 _TROUBLE = re.compile(
@@ -70,7 +74,8 @@ _TROUBLE = re.compile(
     r"|unauth|unavailable|unreachable|unknown|unexpected|unsupported|unable|exceeded|exhausted"
     r"|throttl|revoked|malformed|mismatch|cancel|missing|no_?such|too_?many|cannot|rejected"
     r"|killed|closed|disconnect|back_?off|sealed|locked|broken|abort|handshake|illegal|corrupt"
-    r"|limited|(?:conn|connection)_?reset|not_?(?:allowed|authori|valid|ready)|insufficient"
+    r"|limited|(?:conn|connection)_?reset|not_?(?:allowed|authori|valid|ready|match)"
+    r"|insufficient|required|pending"
     r"|^no_?cred|^bad_?(?:req|gate|cred)|^self_?signed|^(?:context|connection|dial|rpc)$",
     re.I,
 )

@@ -17,8 +17,19 @@ STARTS = [
     *("://", "://a:", "eyJ", "sk-", "SG.", "t-", "-----BEGIN PRIVATE KEY-----", "--", " -u "),
     *("mysql ", "redis-cli ", "digest username=", "bearer ", "密码", "></", "@", "a@a.com", "+1"),
     *("13812345678", "1111 ", "1.", "1:", "[secret:0123abcd]", "Q~", "@tcp(", "password is "),
+    *("key", "a_key=", "pw,", "name=pw ", '"name":"pw","value":', "('pw',", "pw=['a',", "pw={"),
+    *(
+        "--pw ",
+        "login -p ",
+        " -p",
+        "-u a -p a",
+        "echo ",
+        "generic --from-literal=a=",
+        "rabbitmqctl",
+    ),
+    *("/", "/token/", "://a/", "/aB3", "password for a ", "failed to get token: ", "pw 是", "<pw>"),
 ]
-FILLERS = ["a", "1", " ", "\\", ",", "@", "."]
+FILLERS = ["a", "1", " ", "\\", ",", "@", ".", "aB", "a-"]
 
 
 def seconds(redactor, texts):
@@ -31,7 +42,7 @@ def seconds(redactor, texts):
 def hostile(start, filler, length):
     for unit in (start or filler, start + filler):
         yield unit * (length // len(unit))
-    yield start + filler * length
+    yield start + filler * (length // len(filler))
 
 
 def main():
