@@ -38,8 +38,7 @@ _FLAG = re.compile(
     rf"-(?<![^\s\"',\[]-)(?P<flag>[{''.join(_PROGRAMS)}uU]|-(?:proxy-)?user(?:name)?\b)"
     rf"(?P<gap>=|{NEXT_WORD})?"
 )
-_NEXT_COMMAND = re.compile(r"&&|\||; |(?<![\\,\[])\n(?! *- )")
-_WORD_BREAK = re.compile(r"[\s\"',\\]+")
+_NEXT_COMMAND = re.compile(r"&&|\||; |\n(?<![\\,\[]\n)(?! *- )")
 _USER_FLAG = re.compile(r"[\s\"',\[](?:-[uU]|--user(?:name)?)[\s\"',=\\]")
 _PORTS = re.compile(r"(?:[\d.]+:)?\d{1,5}(?:[:,-]\d{1,5})*(?:/\w+)?")
 # Not a uid and gid, nor the format of `date -u +%H:%M`.
@@ -132,10 +131,12 @@ def _gives_secret(flag: re.Match[str], value: str, lower: str) -> bool:
     command = _command_before(lower, start)
     is_port = _PORTS.fullmatch(value)
     if program := _TAKES_SECRET[letter].search(command):
-        # A later -p is that of the program which it runs, as in `sshpass -p x ssh -p 22`.
-        is_first = f"-{letter.lower()}" not in _WORD_BREAK.split(command[program.end() :])
         if program[0] == "login":
             return not is_port and bool(flag["gap"] or looks_secret(value))
+        # A later -p is that of the program which it runs, as in `sshpass -p x ssh -p 22`.
+        is_first = not any(
+            f"{edge}-{letter.lower()}" in command[program.end() :] for edge in " \"'"
+        )
         return looks_secret(value) or (is_first and bool(flag["gap"] or not value.isalpha()))
     if letter not in "pP" or is_port:
         return False

@@ -77,6 +77,7 @@ _SETTING = re.compile(r"[a-z-]+(?:\.[a-z-]+)+")
 _MECHANISM = re.compile(
     r"(?i)plain|login|ldap|oidc|oauth2?|saml|kerberos|gssapi|mtls|token|password|digest|optional"
 )
+_USER = re.compile(r"user(?:name)?[\"']? ?[:=] ?\S{1,64}+\s+[\"']?\Z")
 _SHORT_CODE = re.compile(r"(?:pin|pin_?code|otp|cvv)\Z")
 _ALWAYS_SECRET = re.compile(
     r"(?:authorization|cookie|密码|密碼|口令|密钥|秘钥|密鑰|私钥|令牌|凭证)\Z"
@@ -110,7 +111,7 @@ def is_secret_field(name: str, value: str) -> bool:
     """For a field of a mapping."""
     if _ALWAYS_SECRET.search(name[-LONGEST_NAME:].lower()):
         return not is_blank(value)
-    return _fits(name, value, secrecy_of(name[-LONGEST_NAME:]))
+    return _fits(name, value, secrecy_of(name))
 
 
 def is_secret_pair(name: str, value: str) -> bool:
@@ -149,6 +150,8 @@ def _secrets_of(name: _Name, text: str, lower: str) -> list[Span]:
 
 def _assigned(name: _Name, sign: re.Match[str], text: str) -> list[Span]:
     value = value_at(text, sign.end())
+    if value and name.text.lower() == "pass" and (value.is_quoted or _USER.search(name.before)):
+        name = name._replace(text="password", secrecy=Secrecy.PASSWORD)
     if not value or name.before.endswith("/etc/") or not _fits(name.text, value.text, name.secrecy):
         return []
     has_colon = sign["sign"] in ":："
@@ -191,7 +194,7 @@ def _reads_as_prose(name: _Name, value: Value, text: str) -> bool:
         return has_failed and (is_cause(first) or (" " in value.text and is_words(first)))
     if len(value.text) < 4 or is_cause(first) or (has_failed and _DETAIL.match(first)):
         return True
-    if name.text.lower() == "pass" and "user" not in name.before:  # A test's result, or a round.
+    if name.text.lower() == "pass":  # A test's result, or a round.
         is_setting = name.text == "pass" and name.before.endswith("  ")
         return not is_setting and (first.startswith(("Test", "test")) or not looks_secret(first))
     if not first[:1].isascii():

@@ -86,9 +86,12 @@ _DESCRIPTIONS = _words(
 )
 
 
-@lru_cache(maxsize=4096)
 def secrecy_of(name: str) -> Secrecy:
-    name = name[-LONGEST_NAME:]
+    return _secrecy_of_name(name[-LONGEST_NAME:])
+
+
+@lru_cache(maxsize=4096)
+def _secrecy_of_name(name: str) -> Secrecy:
     if name.lower().endswith("_auth"):  # As npm and Redis call theirs.
         return Secrecy.TOKEN
     parted = _JOINED_QUALIFIER.sub(r"\1_", name.replace("PassW", "Passw"))

@@ -14,6 +14,7 @@ from memory.phrases import Phrase
 from memory.redaction.addresses import find_emails, find_ip_addresses
 from memory.redaction.configured import OwnCredentials, OwnPatterns
 from memory.redaction.named import is_secret_field, is_secret_pair
+from memory.redaction.names import secrecy_of
 from memory.redaction.numbers import find_numbers
 from memory.redaction.rules import find_secrets, secret_arguments
 from memory.redaction.spans import PLACEHOLDER, Kind, Span, blanked, is_hidden, replace
@@ -24,8 +25,10 @@ Finder = Callable[[str], Iterable[Span]]
 _MOST_PASSES = 8
 # Most strings of a finding are names, in which no built-in rule can find anything.
 _NAME = re.compile(r"[a-z_.-]{0,18}")
-_LABEL = re.compile(r"(?i)(?:parameter|option|header|env)?_?(?:name|key)|header|field|variable")
-_VALUE = re.compile(r"(?i)(?:parameter|option|header|env|string|old|new)?_?val(?:ues?)?")
+_LABEL = re.compile(
+    r"(?i)(?:parameter|option|header|env)?_?(?:name|key)|header|field|variable|setting|path"
+)
+_VALUE = re.compile(r"(?i)(?:parameter|option|header|env|string|old|new)?_?val(?:ues?)?|old|new")
 
 
 class Redactor:
@@ -98,7 +101,7 @@ class Redactor:
     def _redact_mapping(self, mapping: Mapping[Any, Any], parent: str = "") -> dict[Any, Any]:
         """A field called "value" goes by the name beside it, or else by its parent's."""
         labels = (v for k, v in mapping.items() if isinstance(v, str) and _LABEL.fullmatch(str(k)))
-        label = next(labels, parent)
+        label = max(labels, key=secrecy_of, default=parent)
         return {
             self._redact_key(key): self._redact_named(
                 label if _VALUE.fullmatch(str(key)) and label else str(key), value
