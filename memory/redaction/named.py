@@ -43,7 +43,9 @@ _LABEL = (
     r"(?:name|key|header|field|variable|var|param|parameter|property|setting|option|env|path|\bk)"
 )
 _IS_LABELLED = re.compile(rf"{_LABEL}(?:{QUOTE})? ?(?:=>|[:=> ]) ?(?:{QUOTE})?[\w/:]{{0,60}}\Z")
-_VALUE_LABEL = rf"(?:values?|\b(?:val|v|old|new))(?:{QUOTE})? ?(?:=>|[:=>]) ?"
+_VALUE_LABEL = (
+    rf"(?:(?:values?|\b(?:val|v|old|new))(?:{QUOTE})? ?(?:=>|[:=>]) ?|--value{NEXT_WORD})"
+)
 _LATER_VALUE = re.compile(
     rf"(?:</\w{{1,20}}>)?(?:(?!{_LABEL}(?:{QUOTE})? ?[:=>]|\n *- )[^{{}}()]){{0,100}}?"
     rf"{_VALUE_LABEL}(?:\{{\s?(?:{QUOTE})?string_?{_VALUE_LABEL})?{_BLOCK}"
@@ -72,7 +74,11 @@ _MORE_WORDS = re.compile(r"(?: [a-z]{1,16}+(?![\w=:])){2}")
 _LINK = re.compile(r"(?:[a-z]{1,8}\d{1,3}[a-z]{1,6}|[A-Za-z][A-Za-z/._-]{1,40}): [\w\"]")
 _DETAIL = re.compile(r"(?i)(?:status|code|err|error|reason|http)\w{0,8}=[^=]")
 _FIELD = re.compile(r"[A-Z]{2,}(?:_[A-Z\d]+)*|user(?:name)?|email|name")
-_NAMESPACED_NAME = re.compile(r"[a-z][a-z0-9-]{0,62}/[a-z][a-z0-9.-]*")
+# Of a Kubernetes Secret.
+_OBJECT_NAME = re.compile(
+    r"[a-z][a-z0-9-]{0,62}/[a-z][a-z0-9.-]*"
+    r"|[a-z][a-z-]{0,62}-(?:tls|certs?|creds|credentials|pull|registry|config)(?:-[a-z0-9]{1,10})?"
+)
 _SETTING = re.compile(r"[a-z-]+(?:\.[a-z-]+)+")
 _MECHANISM = re.compile(
     r"(?i)plain|login|ldap|oidc|oauth2?|saml|kerberos|gssapi|mtls|token|password|digest|optional"
@@ -166,7 +172,8 @@ def _assigned(name: _Name, sign: re.Match[str], text: str) -> list[Span]:
     if name.secrecy is Secrecy.PASSWORD and is_setting and not value.is_quoted:
         # In YAML and in a list of variables, a value runs to the end of its line.
         rest = _REST_OF_LINE.match(text, spans[0].end)
-        if rest and _STARTS_SETTING.search(name.before) and value.text.isalpha():
+        may_go_on = value.text.isalpha() or (has_colon and name.before.endswith(" "))
+        if rest and may_go_on and _STARTS_SETTING.search(name.before):
             return [Span(value.start, rest.end())]
     return spans
 
@@ -175,7 +182,7 @@ def _fits(name: str, value: str, secrecy: Secrecy) -> bool:
     name = name.lower()
     if name in ("pwd", "oldpwd") and value.startswith("/"):  # The working directory.
         return False
-    if name == "secret" and _NAMESPACED_NAME.fullmatch(value):
+    if name == "secret" and _OBJECT_NAME.fullmatch(value):
         return False
     if name.endswith("_key") and _SETTING.fullmatch(value):
         return False

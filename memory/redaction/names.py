@@ -63,6 +63,8 @@ _PLAIN_PASSES = _words(
     "proxy fastcgi uwsgi grpc scgi memcached first second third last final single multi two next"
     " tests checks gc render compiler low high by boarding num total"
 )
+# Tokens that mark a place or a turn, and open nothing.
+_MARKERS = _words("stop eos bos pad page next continuation resume fencing cancellation idempotency")
 _COUNTS = _words("max min num total prompt completion input output")
 # After the secret's word: which of several it is, or how it is written.
 _QUALIFIERS = _words(
@@ -119,7 +121,7 @@ def _secrecy_at(words: list[str], place: int, is_variable: bool) -> Secrecy:
 
 
 def _secrecy_of_word(word: str, before: str, is_variable: bool) -> Secrecy:
-    if before in _COUNTS and word == "tokens":
+    if (word == "tokens" and before in _COUNTS) or (word == "token" and before in _MARKERS):
         return Secrecy.REMOTE
     if word == "pass" and not is_variable and before in _PLAIN_PASSES:
         return Secrecy.NONE

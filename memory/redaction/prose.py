@@ -17,6 +17,11 @@ _TOLD = re.compile(
     r":? (?!(?:generated|created|used) (?:for|by) )"
     r"|(?P<to> to (?![a-z-]{1,20}:? (?:\S{1,60}+ ){0,6}is |[a-z -]{1,60}: ))|(?::| =| ->| →| -| —) )"
 )
+# "I rotated the password, it's now …"
+_TOLD_LATER = re.compile(
+    r"[^\n]{0,60}?[,.;:—-] (?:and )?(?:it['’]s|it is|(?:the )?new one(?: is|:)|here it is:?)"
+    r"(?: now)? "
+)
 # What follows is the owner, as in "wrong password for user: bob123".
 _OWNER_FOLLOWS = re.compile(
     r" (?:for|of|on|from|to|in) (?:the )?(?:user|user ?name|account|client|tenant|host|pod|service"
@@ -43,10 +48,12 @@ _CHINESE_NAME = "密码|密碼|口令|密钥|秘钥|密鑰|私钥|令牌|凭证|
 _CHINESE_LINK = (
     r"(?:\\{0,7}[\"']\]?|\*\*|`)?[ \t]{0,8}+"
     # Words in between, unless they tell of a failure, which its cause follows.
-    r"(?P<between>(?:[(（][^()（）\n]{1,20}[)）]|(?![错錯失败过不无無未没异超被因])[一-鿿]){0,12}?)"
+    r"(?P<between>(?:[(（][^()（）\n]{1,20}[)）]|(?![错錯失败过不无無未没异超被因])[一-鿿]"
+    r"|[，。](?=新的|现在|改)){0,12}?)"
     r" ?(?P<link>[是为為成]了?[:：]?|[:：=]|(?=[!-~\0]))"
     r"[ \t　]{0,4}+[\"'`“‘「【]?(?P<value>[!#-&(-_a-~\0]{4,}+)(?: ?/ ?(?P<second>[!-~]{4,}+))?"
 )
+_CHINESE_DESCRIPTIONS = ("版本", "名", "名称", "类型", "长度", "路径", "文件", "算法", "有效期")
 _IN_CHINESE = re.compile(f"(?:{_CHINESE_NAME}){_CHINESE_LINK}")
 _AFTER_ENGLISH_NAME = re.compile(f"(?=[` ]{{0,2}}[一-鿿]){_CHINESE_LINK}")
 _SAYS_WHAT_IT_IS = re.compile(
@@ -63,6 +70,9 @@ def told_secret(text: str, lower: str, end: int, before: str, secrecy: Secrecy) 
         strength = secrecy if is_stated else min(secrecy, Secrecy.LIKELY)
         if span := _secret_at(text, told.end(), strength):
             return [span]
+    later = _TOLD_LATER.match(lower, end) if secrecy >= Secrecy.TOKEN else None
+    if later and (span := _secret_at(text, later.end(), Secrecy.LIKELY)):
+        return [span]
     may_follow = secrecy > Secrecy.REMOTE and (" as " in before or " is " in before)
     if may_follow and (earlier := _NAMED_AFTER.search(before)):
         start = lower.rfind(before, max(0, end - 2 * len(before) - 200), end)
@@ -106,7 +116,8 @@ def find_in_chinese(text: str, lower: str) -> Iterator[Span]:
 def _told_in_chinese(match: re.Match[str], secrecy: Secrecy) -> list[Span]:
     span = Span(match.start("value"), max(match.end("value"), match.end("second")))
     value = match.string[span.start : span.end]
-    if is_cause(value.rstrip(":,.")) or _STATE.fullmatch(value):
+    is_about_it = match["between"].endswith(_CHINESE_DESCRIPTIONS)
+    if is_about_it or is_cause(value.rstrip(":,.")) or _STATE.fullmatch(value):
         return []
     is_stated = match["link"] and _SAYS_WHAT_IT_IS.fullmatch(match["between"])
     is_number = not match["between"] and value.isdigit() and len(value) >= 6

@@ -1,11 +1,11 @@
-"""Secrets in the syntax of HTTP headers, XML and SQL. The patterns read text in lower case."""
+"""Secrets in the syntax of HTTP, XML, SQL and calls. The patterns read text in lower case."""
 
 import re
 from collections.abc import Iterator
 
 from memory.redaction.names import secrecy_of
 from memory.redaction.spans import Span
-from memory.redaction.values import is_blank, is_cause, is_secret
+from memory.redaction.values import is_blank, is_cause, is_secret, looks_secret
 
 _END_OF_NAME = r"(?:\\{0,7}[\"']\]?|\*\*|`)?[ \t]{0,32}+"
 # Also as a tuple, or as a record's name and value.
@@ -40,10 +40,20 @@ _PATTERNS = [
             r"([\w.-]{1,64}=(?:[^\r\n\"'\\]|(?<==)\"[^\s\"]{1,4096}\")+)",
         ),
         ("identified ", r"identified (?:with \w{1,40} )?by (?:password )?\\?[\"']([^\"'\\\r\n]+)"),
+        ("identified ", r"user [^\s]{1,80}+ identified by (?!password\b|random\b)([\w#$!@]++)"),
         ("password ", r"password '([^'\s]{1,256})'(?! in )"),
         ("password(", r"\bpassword\('([^'\s]{1,256})'\)"),
     )
 ]
+# A login's arguments have no names. The first is a user or an address.
+_LOGIN_CALL = re.compile(
+    r"(?:auth(?:enticate)?=?|login|connect(?:ion)?|credentials?|(?:pdo|mysqli)->__construct)\("
+    r"((?:\\?[\"'][^\"'\\\n]{0,200}+\\?[\"'],? ?){2,5}+)"
+)
+_LATER_ARGUMENT = re.compile(r", ?\\?[\"']([^\"'\\]++)")
+_FORM_FIELD = re.compile(
+    r"form-data; name=\\?\"([^\"\\]{1,80}+)\\?\"(?:\r?\n|(?:\\r)?\\n){2}([^\r\n\\]++)"
+)
 _ELEMENT = re.compile(r">(?:<!\[cdata\[)?([^<>\r\n]{1,256}+)>?</([\w:.-]{1,64})>")
 
 
@@ -54,6 +64,14 @@ def find_in_protocols(text: str, lower: str) -> Iterator[Span]:
                 found = text[match.start(1) : match.end(1)]
                 if not (_is_wording(found) if hint == "authorization" else is_blank(found)):
                     yield Span(*match.span(1))
+    if "form-data" in lower:
+        for match in _FORM_FIELD.finditer(text):
+            if is_secret(match[2], secrecy_of(match[1])):
+                yield Span(*match.span(2))
+    if "('" in lower or '("' in lower or '(\\"' in lower:
+        for call in _LOGIN_CALL.finditer(lower):
+            arguments = _LATER_ARGUMENT.finditer(text, *call.span(1))
+            yield from (Span(*each.span(1)) for each in arguments if looks_secret(each[1]))
     if "</" in lower:
         for match in _ELEMENT.finditer(lower):
             value, name = (text[match.start(group) : match.end(group)] for group in (1, 2))

@@ -85,11 +85,12 @@ def _is_secret_segment(match: re.Match[str], lower: str) -> bool:
         is_long = len(segment) >= 16 and not any(part in url for part in _NAMES_OF_OBJECTS)
         is_token = looks_random(segment) or (is_long and not has_extension)
         return is_token and looks_secret(segment)
-    if len(segment) < 20 or has_extension:
+    if len(segment) < 14 or has_extension:
         return False
     if "://" not in url and not _REQUEST.search(f"{before}/"):
         return False
     if _HEX.fullmatch(segment):
         return len(segment) >= 32 and bool(_AFTER_VERSION.search(url))
-    is_random = looks_random(segment) or (segment.isalnum() and len(_IN_TURN.findall(segment)) > 2)
+    is_mixed = len(segment) >= 20 and segment.isalnum() and len(_IN_TURN.findall(segment)) > 2
+    is_random = is_mixed or looks_random(segment)
     return is_random and not _ID_FOLLOWS.search(url)

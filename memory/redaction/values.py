@@ -34,8 +34,8 @@ _BLANK = re.compile(
     re.I,
 )
 _QUANTITY = re.compile(
-    r"\d{1,5}(?:/\d+)?|v?\d+(?:\.\d+)+[a-zµ%]{0,2}|(?:\d{1,6}(?:[mµn]?s|[mhd%]|[KMG]i?B?))+|latest"
-    r"|\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?"
+    r"\d{1,5}(?:/\d+)?|-\d+|v?\d+(?:\.\d+)+[a-zµ%]{0,2}|(?:\d{1,6}(?:[mµn]?s|[mhd%]|[KMG]i?B?))+"
+    r"|latest|\d{4}-\d\d-\d\d(?:T[\d:.+Z-]+)?"
 )
 _PATH = re.compile(r"(?:~|\.{1,2}|file:/{0,2}|classpath:)?(?:/[a-z.][\w.@-]*)+/?|[A-Z]:(?:\\.*)?")
 _PLACE = re.compile(
