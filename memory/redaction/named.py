@@ -2,21 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from memory.redaction.names import LONGEST_NAME, SECRET_PART, Secrecy, secrecy_of
+from memory.redaction.causes import reads_as_cause
+from memory.redaction.names import LONGEST_NAME, SECRET_PART, Name, Secrecy, secrecy_of
 from memory.redaction.prose import told_secret
 from memory.redaction.spans import Span
 from memory.redaction.values import (
     NEXT_WORD,
     QUOTE,
-    Value,
     is_blank,
     is_cause,
     is_secret,
     is_words,
-    looks_random,
-    looks_secret,
     value_at,
 )
 
@@ -42,13 +39,17 @@ _STARTS_SETTING = re.compile(r"(?:\A|\n)(?:[ \t]+|- )?\Z")
 _LABEL = (
     r"(?:name|key|header|field|variable|var|param|parameter|property|setting|option|env|path|\bk)"
 )
-_IS_LABELLED = re.compile(rf"{_LABEL}(?:{QUOTE})? ?(?:=>|[:=> ]) ?(?:{QUOTE})?[\w/:]{{0,60}}\Z")
+_IS_LABELLED = re.compile(
+    rf"(?:(?:{_LABEL}|attribute|label|type|\bid)(?:{QUOTE})? ?(?:=>|[:=> ]) ?|--name{NEXT_WORD})"
+    rf"(?:{QUOTE})?[\w/:]{{0,60}}\Z"
+)
 _VALUE_LABEL = (
     rf"(?:(?:values?|\b(?:val|v|old|new))(?:{QUOTE})? ?(?:=>|[:=>]) ?|--value{NEXT_WORD})"
 )
 _LATER_VALUE = re.compile(
-    rf"(?:</\w{{1,20}}>)?(?:(?!{_LABEL}(?:{QUOTE})? ?[:=>]|\n *- )[^{{}}()]){{0,100}}?"
-    rf"{_VALUE_LABEL}(?:\{{\s?(?:{QUOTE})?string_?{_VALUE_LABEL})?{_BLOCK}"
+    rf"(?:</\w{{1,20}}>)?(?:(?!{_LABEL}(?:{QUOTE})? ?[:=>]|\n *- (?!--value))"
+    rf"[^{{}}()]){{0,100}}?{_VALUE_LABEL}"
+    rf"(?:\{{\s?(?:{QUOTE})?string_?{_VALUE_LABEL})?{_BLOCK}"
 )
 _EARLIER_VALUE = re.compile(
     rf"{_VALUE_LABEL}(?=(?:{QUOTE}[^\"'\n]*+[\"']|[^\s\"'{{}}]++),?\s*+(?:{QUOTE})?"
@@ -59,20 +60,6 @@ _OPENS_RECORD = re.compile(r"\w{0,40}[{(]")
 _ELEMENT = re.compile(rf"{QUOTE}>(?=[^<\s][^<]{{0,256}}</)")
 _OPENS_PAIR = re.compile(rf"(?:[({{]|\[\[|\], ?\[)\s?(?:[bu]|<<)?{QUOTE}\Z")
 
-_FAILED_TO = re.compile(
-    r"(?:fail\w*|unable|cannot|can't|could ?n[o']t|while|when)\W+(?:[\w'\"-]+ ){1,8}[\"']?\Z"
-    r"|\b(?:(?:fetch|gett?|load|read|refresh|renew|pars|retriev|obtain|acquir|request|validat"
-    r"|verify|check|decod|decrypt|creat|resolv|exchang|sign)(?:e|ing)?|unexpected) "
-    r"(?:[\w-]+ ){0,3}\Z|(?:获取|读取|刷新|加载|解析|校验|验证)[^:：]{0,12}\Z"
-)
-_OFFERED = re.compile(r"(?:with|using|invalid|wrong|bad|incorrect) (?:\w+ )?\Z")
-_SENTENCE_GOES_ON = re.compile(
-    r"(?::? |, (?![\w.-]{1,40}:))(?![\w.-]{1,40}(?:=|:[^\s/]))[\w\"'\\(/]|'t"
-)
-_MORE_WORDS = re.compile(r"(?: [a-z]{1,16}+(?![\w=:])){2}")
-# The package or step that reports the next link, as in "crypto/rsa: " or "ec2imds: ".
-_LINK = re.compile(r"(?:[a-z]{1,8}\d{1,3}[a-z]{1,6}|[A-Za-z][A-Za-z/._-]{1,40}): [\w\"]")
-_DETAIL = re.compile(r"(?i)(?:status|code|err|error|reason|http)\w{0,8}=[^=]")
 _FIELD = re.compile(r"[A-Z]{2,}(?:_[A-Z\d]+)*|user(?:name)?|email|name")
 # Of a Kubernetes Secret.
 _OBJECT_NAME = re.compile(
@@ -92,14 +79,6 @@ _NO_ARGUMENT = re.compile(
     "flags?|options?|argument|parameter|cannot|when|with|from|instead|requires|needs|specified"
     "|provided|given|value|string|will"
 )
-
-
-class _Name(NamedTuple):
-    text: str
-    end: int
-    secrecy: Secrecy
-    # What stands before it, in lower case.
-    before: str
 
 
 def find_named(text: str, lower: str) -> Iterator[Span]:
@@ -129,17 +108,17 @@ def is_secret_pair(name: str, value: str) -> bool:
     return not (is_plain or _FIELD.fullmatch(value))
 
 
-def _name_around(mention: re.Match[str], text: str) -> _Name:
+def _name_around(mention: re.Match[str], text: str) -> Name:
     lower, (start, end) = mention.string, mention.span()
     backwards = _NAME_BACKWARDS.match(lower[max(0, start - LONGEST_NAME) : start][::-1])
     start -= backwards.end() if backwards else 0
     name, before = text[start:end], lower[max(0, start - _CONTEXT) : start]
     if name.lower() == "key" and _WORD_BEFORE_KEY.search(before[-12:]):
-        return _Name(name, end, Secrecy.TOKEN, before)
-    return _Name(name, end, secrecy_of(name), before)
+        return Name(name, end, Secrecy.TOKEN, before)
+    return Name(name, end, secrecy_of(name), before)
 
 
-def _secrets_of(name: _Name, text: str, lower: str) -> list[Span]:
+def _secrets_of(name: Name, text: str, lower: str) -> list[Span]:
     if sign := _SIGN.match(lower, name.end):
         record = _OPENS_RECORD.match(lower, sign.end())
         label = record and _LATER_VALUE.match(lower, record.end())
@@ -154,16 +133,20 @@ def _secrets_of(name: _Name, text: str, lower: str) -> list[Span]:
     return _next_to(name, text) or told_secret(text, lower, name.end, name.before, name.secrecy)
 
 
-def _assigned(name: _Name, sign: re.Match[str], text: str) -> list[Span]:
+def _assigned(name: Name, sign: re.Match[str], text: str) -> list[Span]:
     value = value_at(text, sign.end())
     if value and name.text.lower() == "pass" and (value.is_quoted or _USER.search(name.before)):
         name = name._replace(text="password", secrecy=Secrecy.PASSWORD)
-    if not value or name.before.endswith("/etc/") or not _fits(name.text, value.text, name.secrecy):
+    if (
+        not value
+        or name.before.endswith(("/etc/", "://"))
+        or not _fits(name.text, value.text, name.secrecy)
+    ):
         return []
     has_colon = sign["sign"] in ":："
     # A name in quotes is a field's, whatever its value looks like.
     is_field = sign[0][0] in "\"'\\" and value.is_quoted
-    if has_colon and not is_field and _reads_as_prose(name, value, text):
+    if has_colon and not is_field and reads_as_cause(name, value, text):
         return []
     if is_cause(text[sign.end() : value.start].rstrip("(\"'")):  # As in TimeoutError('…').
         return []
@@ -193,35 +176,7 @@ def _fits(name: str, value: str, secrecy: Secrecy) -> bool:
     return is_secret(value, secrecy)
 
 
-def _reads_as_prose(name: _Name, value: Value, text: str) -> bool:
-    """A colon also joins the links of an error: "cannot renew the token: ECONNREFUSED"."""
-    first = value.text.split(" ", 1)[0].lstrip("(<").rstrip(":,")
-    has_failed = bool(_FAILED_TO.search(name.before)) and not _OFFERED.search(name.before)
-    if value.is_quoted:
-        return has_failed and (is_cause(first) or (" " in value.text and is_words(first)))
-    if len(value.text) < 4 or is_cause(first) or (has_failed and _DETAIL.match(first)):
-        return True
-    if name.text.lower() == "pass":  # A test's result, or a round.
-        is_setting = name.text == "pass" and name.before.endswith("  ")
-        return not is_setting and (first.startswith(("Test", "test")) or not looks_secret(first))
-    if not first[:1].isascii():
-        return has_failed or name.secrecy < Secrecy.PASSWORD
-    is_password = name.secrecy is Secrecy.PASSWORD
-    if _LINK.match(text, value.start) and not looks_random(first):
-        return not is_password or not (looks_secret(first) or _OFFERED.search(name.before))
-    if not is_words(first):
-        return False
-    goes_on = bool(_SENTENCE_GOES_ON.match(text, value.span.end))
-    is_one_word = first.isalpha() and (first[1:].islower() or first.isupper())
-    if is_password:
-        return has_failed and goes_on and is_one_word
-    if name.text.isalpha() and name.text[1:].islower():
-        is_name = name.text.lower() == "secret" or not any(map(str.isdigit, first))
-        return (has_failed and (goes_on or is_name)) or (goes_on and is_one_word)
-    return (has_failed and goes_on) or (is_one_word and bool(_MORE_WORDS.match(text, value.after)))
-
-
-def _argument(name: _Name, text: str) -> list[Span]:
+def _argument(name: Name, text: str) -> list[Span]:
     gap = _NEXT_WORD.match(text, name.end)
     value = gap and value_at(text, gap.end())
     if not gap or not value or value.text.startswith("-") or name.text.startswith("--no-"):
@@ -231,7 +186,7 @@ def _argument(name: _Name, text: str) -> list[Span]:
     return _value_after(gap, name, text)
 
 
-def _in_record(name: _Name, text: str, lower: str) -> list[Span]:
+def _in_record(name: Name, text: str, lower: str) -> list[Span]:
     """The name is one field's value, and the secret another's."""
     if label := _ELEMENT.match(lower, name.end) or _LATER_VALUE.match(lower, name.end):
         if (
@@ -248,7 +203,7 @@ def _in_record(name: _Name, text: str, lower: str) -> list[Span]:
     return _value_after(_EARLIER_VALUE.search(lower, start - len(name.before), start), name, text)
 
 
-def _next_to(name: _Name, text: str) -> list[Span]:
+def _next_to(name: Name, text: str) -> list[Span]:
     """With no sign between them: in a tuple, a table, a Dockerfile or a .netrc."""
     hint = name._replace(secrecy=min(name.secrecy, Secrecy.LIKELY))
     if item := _NEXT_ITEM.match(text, name.end):
@@ -272,7 +227,7 @@ def _next_to(name: _Name, text: str) -> list[Span]:
     return _value_after(_NEXT_COLUMN.match(text, name.end), name._replace(secrecy=secrecy), text)
 
 
-def _value_after(lead: re.Match[str] | None, name: _Name, text: str) -> list[Span]:
+def _value_after(lead: re.Match[str] | None, name: Name, text: str) -> list[Span]:
     value = lead and value_at(text, lead.end())
     if lead and value and _fits(name.text, value.text, name.secrecy):
         return _whole(text, lead.end())

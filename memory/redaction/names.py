@@ -3,6 +3,7 @@
 import re
 from enum import IntEnum
 from functools import lru_cache
+from typing import NamedTuple
 
 
 class Secrecy(IntEnum):
@@ -15,6 +16,16 @@ class Secrecy(IntEnum):
     TOKEN = 3
     # Any value.
     PASSWORD = 4
+
+
+class Name(NamedTuple):
+    """A name where it stands in a text."""
+
+    text: str
+    end: int
+    secrecy: Secrecy
+    # What stands before it, in lower case.
+    before: str
 
 
 LONGEST_NAME = 80
@@ -52,13 +63,14 @@ _KEY_OWNERS = _words(
 # Keys that find or sort things, and keys that are meant to be seen.
 _PLAIN_KEYS = _words(
     "cache primary foreign unique partition sort range hash row shard sharding index idempotency"
-    " idempotent dedup dedupe lock object bucket file blob public pub publishable host site group"
-    " label tag topology taint annotation config map lookup search query message msg record entry"
-    " metric job task issue project business correlation trace span context field column order"
-    " start end next last first split duplicate missing unknown redis leader queue resource meta"
+    " idempotent dedup dedupe lock object bucket file blob public pub publishable host group"
+    " label tag topology taint annotation config map lookup query message msg record entry"
+    " metric job task issue business correlation trace span context field column order"
+    " start end next last first split duplicate missing unknown leader resource meta"
     " item node parent composite natural surrogate join translation flag feature state tenant"
     " customer product sku cart event date time dimension entity table bundle limit throttle"
 )
+_UNCLEAR_KEYS = _words("redis search queue project site")
 _PLAIN_PASSES = _words(
     "proxy fastcgi uwsgi grpc scgi memcached first second third last final single multi two next"
     " tests checks gc render compiler low high by boarding num total"
@@ -72,6 +84,8 @@ _QUALIFIERS = _words(
     " previous prev primary secondary backup replica master admin root ro rw v value val plain"
     " plaintext raw b base hex enc encrypted hash data string str confirm confirmation"
 )
+# After it in a variable's name: whose it is, or else something about it.
+_OWNERS = _words("server service svc cache store bucket refresh login provider manager controller")
 # After it: something about the secret.
 _DESCRIPTIONS = _words(
     "file files filename path dir directory location name names namespace id ids uid arn ref refs"
@@ -114,6 +128,8 @@ def _secrecy_at(words: list[str], place: int, is_variable: bool) -> Secrecy:
         return secrecy
     if (word, after) in (("secret", ["id"]), ("auth", ["header"])):  # These hold the secret itself.
         return Secrecy.LIKELY
+    if is_variable and secrecy > Secrecy.LIKELY and _DESCRIPTIONS.intersection(after) <= _OWNERS:
+        return Secrecy.LIKELY if _OWNERS.intersection(after) else Secrecy.TOKEN
     if secrecy <= Secrecy.LIKELY or after[0] in _DESCRIPTIONS or after[-1] in _DESCRIPTIONS:
         return Secrecy.REMOTE
     is_password = secrecy is Secrecy.PASSWORD and word != "pass"
@@ -135,7 +151,7 @@ def _secrecy_of_word(word: str, before: str, is_variable: bool) -> Secrecy:
         owner = key[1] or before
         if owner in _PLAIN_KEYS:
             return Secrecy.NONE
-        if len(owner) == 1:  # A table's alias, or S3.
+        if len(owner) == 1 or owner in _UNCLEAR_KEYS:  # One letter is a table's alias, or S3.
             return Secrecy.REMOTE
         if owner in _KEY_OWNERS or is_variable:
             return Secrecy.TOKEN

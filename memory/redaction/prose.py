@@ -10,12 +10,14 @@ from memory.redaction.values import is_blank, is_cause, is_secret, looks_secret,
 _TOLD = re.compile(
     # Whose it is: "for the prod db", "(staging)", "I just made".
     r"(?: \([^()\n]{1,40}\)|, [\w ]{1,40},|(?:(?: is| was)? (?:generated|created|used))?"
-    r" (?:for|of|to|on|in|at|from|by|we|i|you|that)(?: [^\s,;!?:]{1,60}+(?<!\.)){1,7}?)??"
+    r" (?:for|of|to|on|in|at|from|by|we|i|you|that)"
+    r"(?: (?:[^\s,;!?:]|:(?! )){1,60}+(?<!\.)){1,7}?(?:, [\w ]{1,40},)?)??"
     r"(?:(?P<verb>(?: is| was| has been| have been| got)?(?: now| just)?"
     r" (?:changed|reset|set|rotated|updated) to"
     r"|(?: is| was| are|['’]s| should be| will be)(?: now| still| just| currently)?)"
     r":? (?!(?:generated|created|used) (?:for|by) )"
-    r"|(?P<to> to (?![a-z-]{1,20}:? (?:\S{1,60}+ ){0,6}is |[a-z -]{1,60}: ))|(?::| =| ->| →| -| —) )"
+    r"|(?P<to> to (?![a-z-]{1,20}:? (?:\S{1,60}+ ){0,6}is |[a-z -]{1,60}: ))"
+    r"|(?::| =| ->| →| -| —) )"
 )
 # "I rotated the password, it's now …"
 _TOLD_LATER = re.compile(
@@ -45,16 +47,22 @@ _NAMED_AFTER = re.compile(
 )
 
 _CHINESE_NAME = "密码|密碼|口令|密钥|秘钥|密鑰|私钥|令牌|凭证|凭据|憑證|授权码|验证码|账密"
+_CHINESE_VALUE = (
+    r"[ \t　]{0,4}+[\"'`“‘「【]?(?P<value>[!#-&(-_a-~\0]{4,}+)(?: ?/ ?(?P<second>[!-~]{4,}+))?"
+)
 _CHINESE_LINK = (
     r"(?:\\{0,7}[\"']\]?|\*\*|`)?[ \t]{0,8}+"
     # Words in between, unless they tell of a failure, which its cause follows.
     r"(?P<between>(?:[(（][^()（）\n]{1,20}[)）]|(?![错錯失败过不无無未没异超被因])[一-鿿]"
     r"|[，。](?=新的|现在|改)){0,12}?)"
-    r" ?(?P<link>[是为為成]了?[:：]?|[:：=]|(?=[!-~\0]))"
-    r"[ \t　]{0,4}+[\"'`“‘「【]?(?P<value>[!#-&(-_a-~\0]{4,}+)(?: ?/ ?(?P<second>[!-~]{4,}+))?"
+    r" ?(?P<link>[是为為成]了?[:：]?|[:：=]|(?=[!-~\0]))" + _CHINESE_VALUE
 )
 _CHINESE_DESCRIPTIONS = ("版本", "名", "名称", "类型", "长度", "路径", "文件", "算法", "有效期")
 _IN_CHINESE = re.compile(f"(?:{_CHINESE_NAME}){_CHINESE_LINK}")
+# With an English word in between, as in 密码 prod 环境是 ….
+_IN_MIXED_SCRIPT = re.compile(
+    rf"(?:{_CHINESE_NAME})(?P<between>[ a-z-]{{2,24}}+[一-鿿]{{0,4}}?)(?P<link>是){_CHINESE_VALUE}"
+)
 _AFTER_ENGLISH_NAME = re.compile(f"(?=[` ]{{0,2}}[一-鿿]){_CHINESE_LINK}")
 _SAYS_WHAT_IT_IS = re.compile(
     r"(?:[(（].*[)）])?(?:.*(?:改|设|设置|置|换|更新|现在|就|还|应该|如下|的值))?"
@@ -111,6 +119,8 @@ def find_in_chinese(text: str, lower: str) -> Iterator[Span]:
     if not text.isascii():
         for match in _IN_CHINESE.finditer(text):
             yield from _told_in_chinese(match, Secrecy.PASSWORD)
+        for match in _IN_MIXED_SCRIPT.finditer(text):
+            yield from _told_in_chinese(match, Secrecy.LIKELY)
 
 
 def _told_in_chinese(match: re.Match[str], secrecy: Secrecy) -> list[Span]:

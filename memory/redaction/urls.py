@@ -42,10 +42,11 @@ _SECRET_FOLLOWS = re.compile(
 )
 _NAMES_OF_OBJECTS = ("/namespaces/", "/pods/", "arn:")
 _AFTER_VERSION = re.compile(r"://[^/]+/v\d\Z")
-# Links that people must be able to follow, and the id after a plural such as /orders.
+# Links that people must be able to follow, files, and the id after a noun such as /orders.
 _ID_FOLLOWS = re.compile(
     r"\bdoc(?:s|x|ument)?\b|wiki|drive|sheet|notion|confluence|hackmd|figma|feishu|lark"
-    r"|/d\Z|(?<!service)s\Z"
+    r"|\A(?:s3a?|gs|oss|hdfs|abfss?|file):|[a-z]{3}(?<!service)s\Z"
+    r"|/(?:d|thread[.a-z]*|trace|order|user|item|product|cart|job|task|run|request|event)\Z"
 )
 # Hashes, trace ids and UUIDs, which are far more often ids than tokens.
 _HEX = re.compile(r"[0-9a-f-]+|[0-9A-F-]+")

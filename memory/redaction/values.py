@@ -28,6 +28,7 @@ _BLANK = re.compile(
     r"true|false|yes|no|on|off|null|none|nil|undefined|empty|unset|not|missing|required|invalid"
     r"|expired|incorrect|wrong|failed|error|unauthorized|forbidden|permission|denied|redacted"
     r"|filtered|hidden|masked|enabled|disabled|bearer|basic|\(?unset\)?|must|should"
+    r"|include|omit|same-origin"
     # Masked already, or a blank to fill in, as in a runbook.
     r"|<set|<[a-z_ -]+>?|\*+|x{3,}|\$\{\w+\}?|\$\([\w-]+\)?|\{\{.*|%s|\W{0,2}"
     r"|\$(?:[a-z]+_)*(?:token|key)|(?-i:\$[A-Z]+(?:_[A-Z]+)+|\$PASSWORD)",
@@ -65,8 +66,9 @@ _STRUCTURE = re.compile(r"[\w.$]*[{(\[]+(?:[\w.]+[=:].*)?|\w+[{(]\)?")
 _ERROR_CODE = re.compile(
     "|".join(errno.errorcode.values())
     + r"|E(?:AI_|RR_|SOCKET|CONN|NOTFOUND)[A-Z_]*|EOF|SIG[A-Z]{3,4}|NOAUTH|WRONGPASS|NXDOMAIN"
-    r"|SERVFAIL|(?:CERT|SSL|X509|CURLE)_[A-Z_]+"
-    r"|(?:ORA-|TNS-|AADSTS)\d{5,7}|SQLSTATE(?:\[.*)?|KRB5?\w*_\w+|HTTP(?:_?\d{3})?|Errno|WinError"
+    r"|E\d{5}|cURL|SERVFAIL|(?:CERT|SSL|X509|CURLE)_[A-Z_]+"
+    r"|(?:ORA-|TNS-|AADSTS|IDX)\d{5,7}|SQLSTATE(?:\[.*)?"
+    r"|KRB5?\w*_\w+|HTTP(?:_?\d{3})?|Errno|WinError"
     r"|(?:[a-z]\w*[.:]{1,2})*[A-Z][A-Za-z\d.:$]*(?:Exception|Error|Fault)(?:[:(].*)?"
 )
 _TROUBLE = re.compile(

@@ -27,7 +27,7 @@ _RANDOM_LOOKING = re.compile(r"[A-Za-z0-9+=]{16,}")
 # These often hold a secret, though a log that names one seldom does.
 _SENSITIVE_NAME = re.compile(r"(?i)private|(?<![a-z])sign|cert|dsn|hook|cookie|authoriz|^key$")
 _SWITCH = re.compile(r"(?i)true|false|on|off|")
-_ORDINARY_VALUE = re.compile(r"\d{1,5}[a-z]{0,2}|(?:https?:/)?/\S*|[a-z0-9.-]+:\d{2,5}")
+_ORDINARY_VALUE = re.compile(r"\d{1,7}[a-z]{0,2}|(?:https?:/)?/\S*|[a-z0-9.-]+:\d{2,5}")
 _PROBES = ("readinessProbe", "livenessProbe", "startupProbe")
 _DESCRIBED = ("name", "image", "env", "envFrom", "resources", "command", "args", *_PROBES)
 

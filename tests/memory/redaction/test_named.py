@@ -30,6 +30,7 @@ def assert_only_the_secret_goes(form, *secrets):
         *("PGPASSWORD", "dbPasswordOld", "db_password_orders", "SECRET_FOR_BILLING", "smtp.pass"),
         *("GITHUB_PAT", "MAILGUN_KEY_EU", "REDIS_PASS_2", "client-secret-v2", "APIKEY", "WIFI_PSK"),
         *("PASSWORD_HASH", "HASH_SALT", "API_KEYS", "DB_CREDS", "keystorePass", "TOKEN_GITHUB"),
+        *("DBPASSPROD", "REDIS_AUTH", "_auth", "input_token"),
     ],
 )
 @pytest.mark.parametrize("form", ["a=1 {}=§ b=2", '{{"{}": "§", "b": 2}}', "a:\n  {}: §\n  b: 2"])
@@ -64,6 +65,13 @@ def test_a_secret_word_counts_anywhere_in_a_name(name, form):
         "password=SecretStr('§')",
         "\x1b[36mpassword\x1b[0m=§ \x1b[36muser\x1b[0m=bob",
         "ENV DB_PASSWORD §",
+        '{:name=>"DB_PASSWORD", :value=>"§"}',
+        '[{<<"password">>,<<"§">>}]',
+        '{"op":"replace","path":"/data/password","value":"§"}',
+        '{"setting":"smtp_password","old":"§","new":"§"}',
+        "on field 'password': rejected value [§]",
+        'Content-Disposition: form-data; name="password"\r\n\r\n§\r\n',
+        'a0="dumpdb" a1="--password" a2="§"',
     ],
 )
 def test_a_name_and_its_value_may_be_separate_fields(form):
@@ -91,6 +99,10 @@ COMMANDS = [
     "htpasswd -bc users bob §",
     "mc alias set store http://minio:9000 admin §",
     "openssl rsa -passin pass:§ -in a.pem",
+    "redis-cli auth §",
+    "kubectl create secret generic db --from-literal=a=§ --from-literal=b=§",
+    "aws ssm put-parameter --name /prod/db/password --value § --overwrite",
+    "dotnet nuget push a.nupkg -k §",
 ]
 
 
@@ -117,6 +129,7 @@ def test_a_list_of_arguments_loses_its_secret(command):
         "https://§@github.com/shop/orders.git",
         "https://§:@api.example.com/v1",
         "nats://§@mq:4222",
+        "https://x-access-token:§@github.com/shop/orders.git",
         "POST https://chat.example.com/hooks/§ 500",
         '"GET /reset-password/§ HTTP/1.1"',
         "https://api.example.com/v1/token/§/refresh",
@@ -138,6 +151,9 @@ def test_a_token_in_a_url(form):
         "password (staging) is now `§`",
         "the admin password was changed to §",
         "I set the password to §",
+        "the password to the prod db is §",
+        "the password for prod, by the way, is §",
+        "DB_PASSWORD_PROD 是 §",
         "生产库的密码是§，别外传",
         "数据库密码我已经改成了 § 你试试",
         "密码（生产）：§",
@@ -166,10 +182,30 @@ def test_a_password_in_a_sentence(form):
         "failed to load credentials: § is not valid",
         "账号 admin 密码 § 登录",
         "密码给你：§",
+        "密码已经重置，新的是 §",
+        "密码 prod 环境是 §",
+        "I rotated the admin password, it's now §",
+        "A password is generated for root@localhost: §",
+        "DB_PASSWORD_SERVER=§",
+        "(password,§)",
+        'db.auth("admin", "§")',
+        "CREATE USER app IDENTIFIED BY § QUOTA 1G",
+        "ACL SETUSER app on >§ +@all",
+        "snmp-server community § RO",
+        "gh secret set DEPLOY --body §",
     ],
 )
 def test_a_hint_is_enough_for_a_value_that_is_no_word(form):
     assert_only_the_secret_goes(form, MIXED, LONG, HEX)
+
+
+@pytest.mark.parametrize("secret", ["rs2024", "S12345", "ORACLE123", "admin:12345", "tok_4f9a8b7c"])
+@pytest.mark.parametrize(
+    "form",
+    ["password: §", "ERROR login api_token: §", "failed to verify token: §", "user=a pass=§"],
+)
+def test_a_secret_that_resembles_a_cause_goes(form, secret):
+    assert_only_the_secret_goes(form, secret)
 
 
 def test_a_setting_runs_to_the_end_of_its_line():
@@ -199,6 +235,14 @@ def test_a_setting_runs_to_the_end_of_its_line():
         "Vault is sealed",
         '"connection reset by peer"',
         "连接超时",
+        "crypto/rsa: verification error",
+        "IDX10223: Lifetime validation failed",
+        "OOMKilled",
+        "status=503",
+        "*url.Error",
+        "{:error, :nxdomain}",
+        "RemoteDisconnected('Remote end closed')",
+        "GuzzleHttp\\Exception\\ConnectException",
     ],
 )
 @pytest.mark.parametrize(
@@ -224,10 +268,16 @@ def test_the_cause_after_a_secret_word_stays(name, cause):
         "credentials: ECONNRESET; token: AccessDenied; authorization: ETIMEDOUT",
         "获取令牌：ECONNREFUSED 密码校验失败：user123x 密码的算法是 bcrypt",
         "docker run -u app -p 8080:80 login; ssh -p 2222 web-1; mkdir -p build2024; date -u +%H:%M",
-        "psql -U app -p 5432; mysql -u app -p orders; docker compose -p shop2 up; ps -u app -p 123456",
+        "psql -U app -p 5432; mysql -u app -p orders; docker compose -p shop2 up",
+        "ps -u app -p 123456; kubectl create configmap a --from-literal=mode=fast",
+        "invalid password for user: bob1234; auth-token: upstream connect error",
+        'stop_token=eos_id smtp_auth=plain tenant_key=acme42 secret="shop-tls-2026"',
+        'sum(rate(token_errors_total{pod="token-7d9f8c6b5-x2x4k",key="a1"}[5m])) by (secret, pod)',
+        '{app=~"auth|token"} |= "password" != "healthz" | json | token_type="refresh"',
+        "密钥版本是 v20260301，分区 key 为 tenant42",
         "docker login -u ci --password-stdin registry1.example.com; --token-file /run/token",
         "the --password flag is required; missing fields: ['username', 'password', 'email']",
-        "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      key: password\n- name: A\n  value: b",
+        "- name: PW\n  valueFrom:\n    secretKeyRef:\n      key: password\n- name: A\n  value: b",
         "the password for prod db is wrong; the password is stored in Vault; the token is expired.",
         "Failed password for invalid user test123 from 10.0.0.1 port 22 ssh2",
         "the secret is db-creds-v2; Secret orders2tls not found; the key for signing is RS256",
@@ -249,6 +299,8 @@ def test_ordinary_text_stays(text):
         {"db_password": {"sensitive": True, "value": "§"}},
         {"headers": [["accept", "*/*"], ["X-Api-Key", "§"]]},
         {"calls": [["auth-token", "orders-v2"]], "token-service": "failing"},
+        {"setting": "smtp_password", "old": "§", "new": "§"},
+        {"changed": ["DB_PASSWORD", "REGION"], "lines": ["token=§ status=500", "ok"]},
     ],
 )
 def test_structured_data_loses_only_its_secrets(shape):

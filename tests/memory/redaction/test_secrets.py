@@ -168,6 +168,14 @@ def test_placeholders_correlate_under_one_key_only():
     assert one == two != Redactor(b"other").redact(f"token={SECRET}").split("=")[1]
 
 
+@pytest.mark.parametrize(
+    "form", ["password={}", "DB_PW: {}", "docker login -p {}", "the password for db is {}"]
+)
+def test_a_secret_gets_the_placeholder_that_is_stored_for_it(form):
+    stored = form.format("[secret:05d210d8]")
+    assert redactor.redact(form.format("hunter2")) == stored == redactor.redact(stored)
+
+
 def test_the_bots_own_credentials_go_whatever_surrounds_them():
     assert "own-token" not in redactor.redact("xthe-bots-own-tokenx")
 
@@ -175,6 +183,7 @@ def test_the_bots_own_credentials_go_whatever_surrounds_them():
 PIECES = [
     *("token", "password", "Cookie:", "Authorization:", "Bearer", "secret", "密码", "是", "-u"),
     *("--password", "abcd", "x1", "://", "</", "example.com", "10.0.0.1", "::1", "13812345678"),
+    *("DB_PW", "key", "name", "value", "login", "-p", " is ", "(", "/", "Tr0ub4dor"),
     *"=:\"'\\@,&.-+[]>",
     *(" ", "\n", "\0", "\ud83d", "4111111111111111", "the-bots-own-token", "[secret:0123abcd]"),
     *(f"ghp_{SECRET}", "eyJhbGciOiJI.eyJzdWIi", "-----BEGIN PRIVATE KEY-----"),

@@ -38,6 +38,7 @@ def mounting(name):
         (template(), template({"checksum/config": "abc"}), "other annotations (checksum/config)"),
         (env(), env(AUTH_ENABLED="true"), "variable AUTH_ENABLED unset → true"),
         (env(TOKEN_TTL="3600"), env(TOKEN_TTL="5"), "variable TOKEN_TTL 3600 → 5"),
+        (env(), env(MAX_TOKENS="128000"), "variable MAX_TOKENS unset → 128000"),
         (env(), env(CACHE_KEY="v2"), "variable CACHE_KEY unset → v2"),
         (env(), env(BYPASS_HOSTS="db"), "variable BYPASS_HOSTS unset → db"),
         (env(), env(AUTH_URL="http://sso:80"), "variable AUTH_URL unset → http://sso:80"),
