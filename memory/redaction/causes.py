@@ -13,12 +13,12 @@ _FAILED_TO = re.compile(
 )
 _OFFERED = re.compile(r"(?:with|using|invalid|wrong|bad|incorrect) (?:\w+ )?\Z")
 _SENTENCE_GOES_ON = re.compile(
-    r"(?::? |, (?![\w.-]{1,40}:))(?![\w.-]{1,40}(?:=|:[^\s/]))[\w\"'\\(/]|'t"
+    r"(?::? |, (?![\w.-]{1,40}:))(?![\w.-]{1,40}(?:=|:[^\s/]))[\w\0\"'\\(/]|'t"
 )
 _MORE_WORDS = re.compile(r"(?: [a-z]{1,16}+(?![\w=:])){2}")
 # The package, step or code before the next link, as in "crypto/rsa: " or "ec2imds: ".
 _LINK = re.compile(
-    r"(?:[a-z]{1,8}\d{1,3}[a-z]{1,6}|[A-Z]{1,6}-?\d{3,7}|[A-Za-z][A-Za-z/._-]{1,40}): [\w\"]"
+    r"(?:[a-z]{1,8}\d{1,3}[a-z]{1,6}|[A-Z]{1,6}-?\d{3,7}|[A-Za-z][A-Za-z/._-]{1,40}): [\w\0\"]"
 )
 _PHP_EXCEPTION = re.compile(r"(?:[A-Z][A-Za-z]{1,40}+\\{1,2}){1,8}+[A-Za-z]{0,40}Exception")
 _DETAIL = re.compile(r"(?i)(?:status|code|err|error|reason|http|attempt|retr)\w{0,8}=[^=]")

@@ -208,6 +208,10 @@ def test_a_secret_that_resembles_a_cause_goes(form, secret):
     assert_only_the_secret_goes(form, secret)
 
 
+def test_a_hidden_link_does_not_take_the_earlier_ones_with_it():
+    assert_only_the_secret_goes("cannot renew token: vault: " + "token: " * 12 + "§", MIXED)
+
+
 def test_a_setting_runs_to_the_end_of_its_line():
     text = "db:\n  password: open the gate\n  user: bob\nDB_PASSWORD=open the gate\n"
     assert marked(redactor.redact(text)) == text.replace("open the gate", "§")
