@@ -78,8 +78,7 @@ _TROUBLE = re.compile(
     r"|killed|closed|disconnect|back_?off|sealed|locked|broken|abort|handshake|illegal|corrupt"
     r"|limited|(?:conn|connection)_?reset|not_?(?:allowed|authori|valid|ready|match)"
     r"|insufficient|required|pending"
-    r"|^no_?cred|^bad_?(?:req|gate|cred)|^self_?signed|^(?:context|connection|dial|rpc)$",
-    re.I,
+    r"|^no_?cred|^bad_?(?:req|gate|cred)|^self_?signed|^(?:context|connection|dial|rpc)$"
 )
 
 
@@ -147,7 +146,7 @@ def is_cause(value: str) -> bool:
     value = value[:_JUDGED]
     if any(pattern.fullmatch(value) for pattern in (_ERROR_CODE, _TERM, _PLACE)):
         return True
-    return bool(_WORDS.fullmatch(value) and _TROUBLE.search(value))
+    return bool(_WORDS.fullmatch(value) and _TROUBLE.search(value.lower()))
 
 
 def looks_secret(value: str) -> bool:
@@ -155,14 +154,16 @@ def looks_secret(value: str) -> bool:
     value = value[:_JUDGED]
     if len(value) < 6 or not value.isascii() or " " in value:
         return False
+    is_random = looks_random(value) or _UUID.fullmatch(value)
+    if not (is_random or (re.search(r"[A-Za-z]", value) and re.search(r"[\d!@#%^*]", value))):
+        return False
     if is_amount_or_path(value) or is_cause(value) or is_blank(value):
         return False
-    if looks_random(value) or _UUID.fullmatch(value):
+    if is_random:
         return not _STRUCTURE.fullmatch(value)
     if _is_resource(value) or _IDENTIFIER.fullmatch(value) or _STRUCTURE.fullmatch(value):
         return False
-    is_code = re.search(r"[(<\[{]|=[^=]|\.[a-z]+:\d|\d\.\d+\.\d|\*\*$", value)
-    return not is_code and bool(re.search(r"[A-Za-z]", value) and re.search(r"[\d!@#%^*]", value))
+    return not re.search(r"[(<\[{]|=[^=]|\.[a-z]+:\d|\d\.\d+\.\d|\*\*$", value)
 
 
 def looks_random(value: str) -> bool:

@@ -17,7 +17,17 @@ STARTS = [
     *("://", "://a:", "eyJ", "sk-", "SG.", "t-", "-----BEGIN PRIVATE KEY-----", "--", " -u "),
     *("mysql ", "redis-cli ", "digest username=", "bearer ", "密码", "></", "@", "a@a.com", "+1"),
     *("13812345678", "1111 ", "1.", "1:", "[secret:0123abcd]", "Q~", "@tcp(", "password is "),
-    *("key", "a_key=", "pw,", "name=pw ", '"name":"pw","value":', "('pw',", "pw=['a',", "pw={"),
+    *(
+        ":key",
+        "auth:",
+        "a_key=",
+        "pw,",
+        "name=pw ",
+        '"name":"pw","value":',
+        "('pw',",
+        "pw=['a',",
+        "pw={",
+    ),
     *(
         "--pw ",
         "login -p ",
