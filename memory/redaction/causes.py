@@ -41,7 +41,8 @@ def reads_as_cause(name: Name, value: Value, text: str) -> bool:
         return has_failed or name.secrecy < Secrecy.PASSWORD
     is_password = name.secrecy is Secrecy.PASSWORD
     if _LINK.match(text, value.start) and not looks_random(first):
-        return not is_password or not (looks_secret(first) or _OFFERED.search(name.before))
+        signs = (is_password, looks_secret(first), bool(_OFFERED.search(name.before)))
+        return sum(signs) < 2  # One sign of a secret also fits a link.
     if not is_words(first):
         return False
     goes_on = bool(_SENTENCE_GOES_ON.match(text, value.span.end))

@@ -32,7 +32,7 @@ _SIGN = re.compile(
 _NEXT_WORD = re.compile(NEXT_WORD)
 _NEXT_ITEM = re.compile(rf"(?:{QUOTE}(?:>>)?)?,\s{{0,40}}+(?=(?:[bu]|<<)?{QUOTE})")
 _NEXT_BARE_ITEM = re.compile(r", ?(?=[^\s,]{1,200}[)\]}])")
-_NEXT_COLUMN = re.compile(r"`?[ \t]{1,64}+(?:[|│][ \t]{1,64}+)?")
+_NEXT_COLUMN = re.compile(r"`?(?:[ \t]|\\t){1,64}+(?:[|│][ \t]{1,64}+)?")
 _REST_OF_LINE = re.compile(r"(?: [^\s=:#|&(<-][^\s=:]{0,40}+){1,8}+(?=\r?\n|\Z)")
 _STARTS_SETTING = re.compile(r"(?:\A|\n)(?:[ \t]+|- )?\Z")
 
@@ -171,6 +171,8 @@ def _fits(name: str, value: str, secrecy: Secrecy) -> bool:
         return False
     if secrecy and value.isdigit() and _SHORT_CODE.search(name):
         return len(value) >= 3
+    if secrecy is Secrecy.TOKEN and value.isdigit() and name.endswith(("key", "id")):
+        return len(value) >= 4
     if name.endswith("auth"):  # As in auth=ldap, or auth=user:password.
         return not _MECHANISM.fullmatch(value) and is_secret(value.split(":", 1)[-1], secrecy)
     return is_secret(value, secrecy)

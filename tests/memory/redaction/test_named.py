@@ -173,6 +173,8 @@ def test_a_password_in_a_sentence(form):
         "log in with password § please",
         "machine db login bob password §",
         "| db_password | § |",
+        "x-api-key\\t§",
+        "invalid token: §: denied",
         "aws configure set aws_secret_access_key §",
         "stripe_key=§",
         "auth=§",
