@@ -1,9 +1,11 @@
 """Every setting, typed. docs/configuration.md describes them."""
 
+from datetime import tzinfo
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from dateutil.tz import tzlocal
 from platformdirs import user_data_path
 from pydantic import (
     AfterValidator,
@@ -43,6 +45,12 @@ def _known_zone(name: str) -> str:
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise ValueError(f"{name!r} is not a time zone name such as Asia/Shanghai") from None
     return name
+
+
+class _HostZone(tzlocal):
+    def __hash__(self) -> int:  # type: ignore[override]
+        """Parsed times are cached by their zone."""
+        return 0
 
 
 class SlackSettings(Section):
@@ -198,6 +206,11 @@ class Settings(Section):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+    @property
+    def log_zone(self) -> tzinfo:
+        """For times that a program wrote without a zone."""
+        return self.zone if "timezone" in self.model_fields_set else _HostZone()
 
     def secrets(self) -> list[str]:
         """The bot's own credentials, for the redactor."""

@@ -2,7 +2,8 @@
 # docs/configuration.md lists every setting.
 # Keep tokens and keys in .env or the environment.
 
-timezone: UTC
+# Times are shown in UTC, and logs without a zone are read in this host's, unless:
+# timezone: Asia/Shanghai
 
 sources:
   host: {type: supervisor, url: "unix:///run/supervisor.sock"}

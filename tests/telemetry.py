@@ -1,6 +1,7 @@
 """Log and metric files of a small system, `web` calling `order-service`, with a chosen fault."""
 
 import json
+import os
 import random
 
 from memory.clock import iso_time
@@ -38,6 +39,8 @@ def write_telemetry(folder, fault="leak", *, now=NOW, until=0, extra_error=None)
     for service in logs:
         (folder / f"{service}.csv").write_text("\n".join(metrics[service]) + "\n")
         (folder / f"{service}.log").write_text("\n".join(logs[service]) + "\n")
+        for kind in ("csv", "log"):
+            os.utime(folder / f"{service}.{kind}", (at, at))
 
 
 def services(folder):
@@ -71,3 +74,5 @@ def only_log(world, lines):
     world.config["services"] = {"order-service": orders}
     text = "".join(f"{iso_time(NOW + offset)} {line}\n" for offset, line in lines)
     (world.folder / "orders.log").write_text(text)
+    written = NOW + max((offset for offset, _ in lines), default=0)
+    os.utime(world.folder / "orders.log", (written, written))

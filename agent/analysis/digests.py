@@ -31,6 +31,16 @@ class MetricShift(Record):
     score: float
 
 
+class NearLimit(Record):
+    """A resource that is nearly used up, or soon will be."""
+
+    metric: str
+    # The part of it that is in use, from 0 to 1.
+    share: float
+    # How much that part grows in an hour, if it clearly grows.
+    growth: float | None = None
+
+
 class MetricDigest(Record):
     series: int
     last_sample: float
@@ -46,6 +56,12 @@ class MetricDigest(Record):
     step: float = 0.0
     # Harmful moves too slight to report as shifts. They only order suspects that are alike.
     faint: list[MetricShift] = []
+    # Fullest first.
+    near_limit: list[NearLimit] = []
+    # Series that stood as they do now at the same time yesterday, and so are known to be usual.
+    as_yesterday: list[str] = []
+    # The time of the newest sample, if samples go on well past the window's end.
+    ahead: float | None = None
 
 
 class LogPattern(Record):
@@ -56,7 +72,12 @@ class LogPattern(Record):
     first: float | None = None
     last: float | None = None
     # Against the baseline. "ended" is a burst that is over; None means there was no baseline.
-    trend: Literal["new", "surging", "steady", "ended", "vanished"] | None = None
+    # "ongoing" is steady, but too common to pass for usual without a longer history.
+    trend: Literal["new", "surging", "steady", "ongoing", "ended", "vanished"] | None = None
+    # It stands for many errors of varying text, and is worded like one of them.
+    is_varied: bool = False
+    # For how many seconds it has been known to pause, and go on.
+    pause: float = 0.0
 
 
 class ErrorSurge(Record):
@@ -66,6 +87,8 @@ class ErrorSurge(Record):
     errors: int
     share: float
     baseline_share: float
+    # False when `onset` is only the earliest time at which they were seen to be high.
+    is_dated: bool = True
 
 
 class LogDigest(Record):
@@ -85,6 +108,10 @@ class LogDigest(Record):
     sampled: int | None = None
     # With a sample: the store counted `errors` itself.
     errors_are_exact: bool = False
+    # Its steady errors were as common at the same time yesterday.
+    as_yesterday: bool = False
+    # The time of the newest entry, if entries go on well past the window's end.
+    ahead: float | None = None
 
 
 class Instance(Record):

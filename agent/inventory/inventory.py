@@ -114,7 +114,7 @@ class Inventory:
         for name, discovery in self.discoveries.items():
             for caller, callee in discovery.calls:
                 callees[self.sources[name].around.environment, caller].append(callee)
-        binder = Binder(self.sources, self._redactor, self._settings.zone)
+        binder = Binder(self.sources, self._redactor, self._settings.log_zone)
         services = [binder.service(m, callees[m.key.environment, m.key.name]) for m in members]
         self._members = {member.key: member for member in members}
         shared = {name: self._shared(name) for name in self._settings.environment_names}

@@ -49,7 +49,7 @@ class AccessFile:
         with reading(path):
             check_is_log(path)
             # A line that cannot be read is dated by the next one that can.
-            self._later = path.stat().st_mtime
+            self._later = self.written = path.stat().st_mtime
             self._blocks = blocks_from_end(path, max_bytes, deadline)
 
     def step(self, read: Callable[[str], Request | None], tally: RequestTally) -> int:

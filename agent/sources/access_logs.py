@@ -13,6 +13,7 @@ from agent.analysis.access.usual_formats import UsualFormats
 from agent.analysis.digests import Window
 from agent.analysis.logs.cutting import cut_between_words
 from agent.sources.access_files import AccessFile, files_for
+from agent.sources.log_paths import out_of_reach
 from agent.sources.protocols import SourceError
 from agent.sources.worker import run_in_worker
 from config.services import AccessLogSettings
@@ -45,6 +46,7 @@ class AccessLogs:
                 stack.enter_context(closing(AccessFile(path, window, self.max_bytes, deadline)))
                 for path in files_for(self.settings.path, window)
             ]
+            tally.ahead.allow_until(max(file.written for file in files))
             size = sum(file.step(layout.read, tally) for file in files)
             while unfinished := [file for file in files if not file.done]:
                 if size >= self.max_bytes or time.monotonic() > deadline:
@@ -63,7 +65,7 @@ class AccessLogs:
         if summary.unread and not summary.total:
             raise SourceError(self._why_nothing_fits(worst, summary))
         if reached > window.end:
-            raise SourceError(f"{self.settings.path}: too much was logged since then to read back")
+            raise out_of_reach(self.settings.path, summary.ahead, [file.path for file in files])
         if layout.fields:
             self._require(filters, layout.fields)
         return summary

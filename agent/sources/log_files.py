@@ -12,7 +12,7 @@ from agent.analysis.logs.entries import read_entries, with_times
 from agent.analysis.logs.formats import LineParser
 from agent.analysis.logs.tally import Tally
 from agent.sources.log_blocks import check_is_log, lines_of
-from agent.sources.log_paths import log_paths, reading
+from agent.sources.log_paths import log_paths, out_of_reach, reading
 from agent.sources.log_tail import LogTail
 from agent.sources.protocols import SourceError
 from agent.sources.transcript import TIMEOUT_SECONDS, Scribe, Transcript
@@ -58,6 +58,7 @@ class LogFiles:
             for path in log_paths(self.pattern, window.start):
                 with reading(path):
                     parsers.append(LineParser(self.zone, path.stat().st_mtime, log_format))
+                    tally.ahead.allow_until(parsers[-1].written)
                     tail = LogTail(path, parsers[-1], window, self.max_bytes, deadline)
                     stack.enter_context(closing(tail))
                     size += tail.step(tally)
@@ -71,7 +72,7 @@ class LogFiles:
                 with reading(tail.path):
                     size += tail.step(tally)
             if any(tail.reached > window.end for tail in tails):
-                raise SourceError(f"{self.pattern}: too much was logged since then to read back")
+                raise out_of_reach(self.pattern, tally.newest_seen, [t.path for t in tails])
         _check_fit(parsers, self.pattern)
 
 

@@ -3,10 +3,11 @@
 import glob
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from agent.analysis.ahead import is_another_zone
 from agent.sources.log_blocks import check_is_log
 from agent.sources.protocols import SourceError
 from agent.sources.text_files import READ_ERRORS, is_gzipped, why_unreadable
@@ -39,6 +40,15 @@ def log_paths(pattern: str, since: float) -> list[Path]:
             check_is_log(path)
         paths.append(path)
     return paths
+
+
+def out_of_reach(pattern: str, newest: float | None, paths: Iterable[Path]) -> SourceError:
+    """For a reading that met its cap before it got back to the window."""
+    with reading(Path(pattern)):
+        written = max(path.stat().st_mtime for path in paths)
+    if newest and is_another_zone(newest, written):
+        return SourceError(f"{pattern}: its times run ahead of the clock; check timezone")
+    return SourceError(f"{pattern}: too much was logged since then to read back")
 
 
 @contextmanager

@@ -32,6 +32,8 @@ _LATELY = f"in the last {LOOKBACK_MILLISECONDS // 3_600_000} hours"
 
 
 class Loki(LogStore):
+    takes_future_records = False
+
     def __init__(self, settings: LokiSource, around: Surroundings) -> None:
         if settings.tenant:
             headers = {**settings.headers, "X-Scope-OrgID": SecretStr(settings.tenant)}

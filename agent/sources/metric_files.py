@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from agent.analysis.ahead import Ahead
 from agent.analysis.digests import MetricDigest, Window
 from agent.analysis.shifts import Samples, digest_series, within
 from agent.sources.metric_csv import read_metric_csv, split_column
@@ -36,7 +37,16 @@ class MetricFiles:
         return await run_in_worker(self._read, window, timeout_seconds=TIMEOUT_SECONDS)
 
     def _digest(self, window: Window, metric: str | None) -> MetricDigest:
-        return digest_matching(self._read(window), window, metric, self._pattern)
+        series, ahead = self._read(window), Ahead(window.end)
+        ahead.allow_until(max(self._written().values()))
+        times = np.unique(np.concatenate([times for times, _ in series.values()]))
+        for time in times[times > ahead.horizon]:
+            ahead.saw(float(time))
+        newest = ahead.newest(int((times <= window.end).sum()))
+        if newest and not (times <= window.end).any():
+            raise SourceError(f"{self._pattern}: its times run ahead of the clock; check timezone")
+        digest = digest_matching(series, window, metric, self._pattern)
+        return digest.model_copy(update={"ahead": newest})
 
     def _series(self, window: Window, name: str) -> Series:
         return one_series(self._read(window), window, name)
@@ -57,8 +67,7 @@ class MetricFiles:
     def _is_own(self, column: str) -> bool:
         return (split_column(column)[0] or self._service).casefold() == self._service.casefold()
 
-    def _files(self, window: Window) -> list[Path]:
-        """The newest file, and the others that were written to during the window."""
+    def _written(self) -> dict[Path, float]:
         found = {}
         for path in map(Path, glob.glob(self._pattern, recursive=True)):  # noqa: PTH207
             try:
@@ -68,6 +77,11 @@ class MetricFiles:
                 continue  # Rotated away since the listing.
         if not found:
             raise SourceError(f"no file with anything in it matches {self._pattern}")
+        return found
+
+    def _files(self, window: Window) -> list[Path]:
+        """The newest file, and the others that were written to during the window."""
+        found = self._written()
         newest, *others = sorted(found, key=found.__getitem__, reverse=True)
         files = [newest, *(path for path in others if found[path] >= window.start)]
         if len(files) > MAX_FILES:

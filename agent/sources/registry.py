@@ -27,7 +27,7 @@ def make_sources(settings: Settings, redactor: Redactor, clock: Clock) -> dict[s
         name: resolve_name(f"agent.sources.{_MAKERS[source.type]}")(
             source,
             Surroundings(
-                name, source.environment or settings.environment, redactor, settings.zone, clock
+                name, source.environment or settings.environment, redactor, settings.log_zone, clock
             ),
         )
         for name, source in settings.sources.items()

@@ -40,7 +40,9 @@ async def query_access_logs(
     window = context.window(window_minutes)
     filters = Filters(status, path, upstream, slower_than_seconds)
     summary = await service.access_logs.summary(window, filters)
-    gaps = _gaps(summary, service.name)
+    subject = say("subject.query_access_logs", service=service.name)
+    ahead = context.runs_ahead(subject, summary.ahead)
+    gaps = [*_gaps(summary, service.name), *ahead]
     if not summary.total:
         return Finding(gaps=[_silence(summary, service.name), *gaps], latest=summary.latest)
     if not summary.in_scope:
@@ -51,7 +53,7 @@ async def query_access_logs(
         facts=_facts(summary, filters),
         gaps=[_silence(summary, service.name), *gaps] if stale else gaps,
         abnormal=any(_is_abnormal(kind, summary) for kind in summary.troubles),
-        stale=stale,
+        stale=stale or bool(ahead),
         latest=summary.latest,
     )
 

@@ -40,31 +40,38 @@ async def fetch_logs(
     window = context.window(window_minutes)
     whole = context.is_whole_view(window_minutes, keyword)
     try:
-        return await _read_logs(service.logs, service, window, keyword, whole, limit)
+        return await _read_logs(context, service.logs, service, window, keyword, whole, limit)
     except SourceError as error:
         if (spare := service.spare_logs) is None:
             raise
         instead = say("gap.spare_logs", service=service.name, why=str(error))
-    found = await _read_logs(spare.reader, service, window, keyword, whole, limit)
+    found = await _read_logs(context, spare.reader, service, window, keyword, whole, limit)
     return found.model_copy(update={"gaps": [instead, *found.gaps], "source": spare.label})
 
 
 async def _read_logs(
-    logs: Logs, service: Service, window: Window, keyword: str | None, whole: bool, limit: int
+    context: ToolContext,
+    logs: Logs,
+    service: Service,
+    window: Window,
+    keyword: str | None,
+    whole: bool,
+    limit: int,
 ) -> Finding:
     digest = await logs.digest(window, keyword)
+    ahead = context.runs_ahead(say("subject.fetch_logs", service=service.name), digest.ahead)
     is_live = window.alert_time is None and keyword is None
     if is_live and digest.last and ends_on_errors(digest):
         # Judged as of its last line, those errors are still going on.
         digest = await logs.digest(Window(start=window.start, end=digest.last + 0.5))
     observation = Observation(logs=digest) if whole else None
     if not digest.lines and keyword:
-        return Finding(facts=[say("logs.no_match", keyword=keyword)])
+        return Finding(facts=[say("logs.no_match", keyword=keyword)], gaps=ahead)
     if not digest.lines:
         silent = say("gap.logs_silent", service=service.name)
         if digest.last:
             silent = say("gap.logs_stale", service=service.name, last=Moment(at=digest.last))
-        return Finding(gaps=[silent], observation=observation)
+        return Finding(gaps=ahead or [silent], observation=observation)
     patterns = digest.patterns[:limit]
     abnormal = bool(digest.surge or current_errors(digest))
     shown = [describe_pattern(pattern) for pattern in patterns]
@@ -84,9 +91,9 @@ async def _read_logs(
     excerpt = None if whole else digest
     return Finding(
         facts=facts,
-        gaps=gaps,
+        gaps=[*gaps, *ahead],
         abnormal=abnormal,
-        stale=stale,
+        stale=stale or bool(ahead),
         observation=observation,
         excerpt=excerpt,
         latest=digest.last,
@@ -103,6 +110,7 @@ async def query_metrics(
     if service.metrics is None:
         raise Refusal(say("gap.unconfigured.metrics", services=names([service.name])))
     digest = await service.metrics.digest(context.window(window_minutes), metric)
+    ahead = context.runs_ahead(say("subject.query_metrics", service=service.name), digest.ahead)
     whole = context.is_whole_view(window_minutes, metric)
     observation = Observation(metrics=digest) if whole else None
     if digest.stale:
@@ -119,8 +127,9 @@ async def query_metrics(
     abnormal = any(map(is_harmful, digest.shifts))
     return Finding(
         facts=facts,
-        gaps=gaps,
+        gaps=[*gaps, *ahead],
         abnormal=abnormal,
+        stale=bool(ahead),
         observation=observation,
         latest=digest.last_sample,
     )

@@ -11,12 +11,13 @@ from typing import Annotated, Any, Generic, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
+from agent.analysis.ahead import is_another_zone
 from agent.analysis.digests import Window
 from agent.catalog import Catalog, Service
 from agent.change import Change
 from memory.clock import Clock
 from memory.keys import Audience
-from memory.phrases import Refusal, say
+from memory.phrases import Phrase, Refusal, say
 from memory.runbooks import Runbooks
 from memory.search.recall import CaseSearch
 from memory.store import Store
@@ -53,6 +54,22 @@ class ToolContext:
         start = end - (minutes * 60 if minutes else self._usual_seconds())
         covered = self.alert_time is not None and self.alert_time > start
         return Window(start=start, end=end, alert_time=self.alert_time if covered else None)
+
+    def runs_ahead(self, subject: Phrase, ahead: float | None) -> list[Phrase]:
+        """The gap to report, if any. Raises `Refusal` if the window then holds the wrong hours."""
+        if ahead is None or self.is_replay:
+            return []
+        now = self.clock.now()
+        minutes = round((ahead - now) / 60)
+        lead = (
+            say("lead.hours", count=round(minutes / 60, 1))
+            if minutes >= 60
+            else say("lead.minutes", count=minutes)
+        )
+        gap = say("gap.ahead", subject=subject, lead=lead)
+        if is_another_zone(ahead, now):
+            raise Refusal(gap)
+        return [gap]
 
     def is_whole_view(self, minutes: int | None, text_filter: str | None) -> bool:
         """Whether a reading can stand for the service. A shorter one may lack the baseline."""

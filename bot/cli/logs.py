@@ -40,7 +40,9 @@ def logs(
     settings = prepare(context, config)
     limit = _JSON_PATTERNS if json_output else MAX_PATTERNS
     try:
-        digest = digest_whole_file(file, redactor_for(settings), settings.zone, limit, log_format)
+        digest = digest_whole_file(
+            file, redactor_for(settings), settings.log_zone, limit, log_format
+        )
     except SourceError as error:
         raise InputError(str(error)) from None
     if json_output:
@@ -50,7 +52,15 @@ def logs(
 
 
 def _as_json(digest: "LogDigest") -> dict[str, Any]:
-    result = digest.model_dump()
+    result = digest.model_dump(
+        # These say something only of a window that ends now.
+        exclude={
+            "ahead": True,
+            "as_yesterday": True,
+            "surge": {"is_dated"},
+            "patterns": {"__all__": {"is_varied", "pause"}},
+        }
+    )
     for part in (result, *result["patterns"]):
         part["first"], part["last"] = _iso(part["first"]), _iso(part["last"])
     if digest.surge:

@@ -89,6 +89,9 @@ async def _metrics(metrics: Metrics, window: Window) -> Check:
 
 async def _logs(logs: Logs, window: Window) -> Check:
     digest = await logs.digest(window)
+    if digest.ahead:
+        detail = f"its times run ahead of the clock, to {iso_time(digest.ahead)}"
+        return Check("logs", "warning", detail, "Set timezone to the zone that it is written in.")
     minutes = round((window.end - window.start) / 60)
     if not digest.entries:
         last = f"; the last is from {iso_time(digest.last)}" if digest.last else ""

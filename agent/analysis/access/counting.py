@@ -17,6 +17,7 @@ from agent.analysis.access.summary import (
     Share,
     Trouble,
 )
+from agent.analysis.ahead import Ahead
 from agent.analysis.digests import ErrorSurge, Window
 from agent.analysis.logs.stretches import Timeline
 from agent.analysis.logs.trends import Trends
@@ -56,6 +57,7 @@ class RequestTally:
     def __init__(self, window: Window, filters: Filters) -> None:
         self._window, self._filters = window, filters
         self._width = math.ceil(max(1, window.end - window.start) / _MOST_SLOTS)
+        self.ahead = Ahead(window.end)
         self._total = 0
         self._latest = -math.inf
         self._first, self._last = math.inf, -math.inf
@@ -68,6 +70,7 @@ class RequestTally:
 
     def add(self, request: Request, time: float) -> None:
         if time > self._window.end:
+            self.ahead.saw(time)
             return
         if time > self._latest:
             self._latest = time
@@ -99,6 +102,7 @@ class RequestTally:
             upstreams=self._upstreams.most_troubled(show),
             known_upstreams=list(map(show, sorted(self._known_upstreams)[:_MOST_SHOWN])),
             latest=self._latest if self._latest > -math.inf else None,
+            ahead=self.ahead.newest(self._total),
         )
 
     def _count(self, request: Request, time: float, slot: int) -> None:

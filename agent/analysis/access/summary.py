@@ -58,6 +58,8 @@ class AccessSummary:
     known_upstreams: list[str]
     # The newest request, in the window or before it.
     latest: float | None
+    # The time of the newest request, if requests go on well past the window's end.
+    ahead: float | None = None
     # Lines that were not counted, since they do not fit the format or have no time.
     unread: int = 0
     unread_example: str = ""

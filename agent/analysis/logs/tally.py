@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Literal
 
+from agent.analysis.ahead import Ahead
 from agent.analysis.digests import ErrorSurge, LogDigest, LogPattern, Window
 from agent.analysis.logs.cutting import shorten
 from agent.analysis.logs.entry import Entry
@@ -37,6 +38,7 @@ class Tally:
         self.newest_seen: float | None = None
         self._window = window
         self._start, self._end = (window.start, window.end) if window else (-math.inf, math.inf)
+        self.ahead = Ahead(self._end)
         self._keyword = keyword.casefold() if keyword else None
         self._groups = Groups()
         self._lines = self._entries = self._errors = 0
@@ -59,6 +61,7 @@ class Tally:
                 self.newest_seen = time
             if time < self._start or time > self._end:
                 self._calm_before_window |= time < self._start and not is_error
+                self.ahead.saw(time)
                 return
             slot = math.floor(time) // self._slot_seconds
             self._all_slots[slot] += 1
@@ -93,6 +96,7 @@ class Tally:
             patterns=self._patterns(trends, redact, max_patterns),
             surge=self._surge(trends) if trends and self._error_slots else None,
             limits_hit=sorted(self.limits_hit),
+            ahead=self.ahead.newest(self._entries),
         )
 
     def _count(self, entry: Entry, is_error: bool, slot: int) -> None:

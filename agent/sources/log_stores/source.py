@@ -9,12 +9,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from agent.analysis.ahead import MOST_ZONE_SECONDS, Ahead
 from agent.analysis.digests import LogDigest, Window
 from agent.sources.http import HttpApi
 from agent.sources.log_stores.estimate import digest_sample
 from agent.sources.log_stores.paging import transcribe_store
 from agent.sources.log_stores.sampling import take_sample
-from agent.sources.log_stores.selection import Selection
+from agent.sources.log_stores.selection import Ask, Selection
 from agent.sources.protocols import Logs, SourceError, Subject
 from agent.sources.source import Check, Discovery, Signal, Source, Surroundings
 from agent.sources.transcript import Transcript
@@ -41,6 +42,9 @@ class NeverSeen(SourceError):
 
 
 class LogStore(Source, ABC):
+    # Whether it accepts records that are dated hours from now.
+    takes_future_records = True
+
     def __init__(self, api: HttpApi, page_size: int, around: Surroundings) -> None:
         super().__init__(around)
         self.api = api
@@ -112,6 +116,18 @@ class StoredLogs:
 
     async def digest(self, window: Window, keyword: str | None = None) -> LogDigest:
         selection = await self.store.selection(self.subject, self.settings)
+        digest = await self._digest(selection, window, keyword)
+        ahead = Ahead(window.end)
+        is_live = keyword is None and ahead.horizon > self.store.around.clock.now()
+        if is_live and self.store.takes_future_records:
+            # A shipper that takes local time for UTC files the present under the future.
+            until = window.end + MOST_ZONE_SECONDS
+            [later] = await selection.fetch([Ask(int(ahead.horizon * 1000), int(until * 1000), 10)])
+            for record in later:
+                ahead.saw(record.at / 1000)
+        return digest.model_copy(update={"ahead": ahead.newest(digest.entries)})
+
+    async def _digest(self, selection: Selection, window: Window, keyword: str | None) -> LogDigest:
         sample = await take_sample(selection, window, keyword, self.store.page_size)
         if sample.last is None:
             last = await selection.last(int(window.end * 1000))
