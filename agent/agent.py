@@ -115,6 +115,7 @@ class Agent:
             else limits.window_minutes * 60,
             alert_time=recorded.alert_time if recorded else None,
             is_replay=request.mode == "replay",
+            tool_timeout_seconds=parts.settings.agent.tool_timeout_seconds,
         )
         return Gateway(
             parts.store,

@@ -80,7 +80,7 @@ def weigh(digest: LogDigest, moment: float) -> list[Complaint]:
     regular = [p.last for p in digest.patterns if p.last and p.count >= _REGULAR]
     busy_until = min(max(regular, default=0.0), moment)
     complaints = []
-    for pattern in filter(_is_complaint, digest.patterns):
+    for pattern in filter(is_complaint, digest.patterns):
         if _is_last_word(pattern, digest):
             complaints.append(Complaint(pattern, max(FATAL, _weight(pattern, digest)), True))
         elif weight := _weight(pattern, digest):
@@ -116,7 +116,7 @@ def _says(wording: re.Pattern[str], text: str) -> bool:
     return bool(wording.search(text))
 
 
-def _is_complaint(pattern: LogPattern) -> bool:
+def is_complaint(pattern: LogPattern) -> bool:
     if pattern.level != "warning" or not pattern.count:
         return pattern.level in ERROR_LEVELS
     if request := REQUEST.match(pattern.template):
@@ -144,7 +144,9 @@ def _has_stopped(pattern: LogPattern, busy_until: float) -> bool:
         return False
     lasted = pattern.last - pattern.first
     # A batch that came all at once has shown no rhythm to break.
-    return lasted >= 2 and busy_until - pattern.last > max(8.0, 15 * lasted / pattern.count)
+    return lasted >= 2 and busy_until - pattern.last > max(
+        8.0, 15 * lasted / pattern.count, pattern.pause
+    )
 
 
 def _is_past(pattern: LogPattern, moment: float) -> bool:
@@ -154,7 +156,7 @@ def _is_past(pattern: LogPattern, moment: float) -> bool:
     if _says(_CALL_FAILED, pattern.example) or REQUEST.match(pattern.template):
         # A call that is seldom made seldom fails, and callers give up.
         return False
-    return moment - pattern.last > max(60.0, 3 * (pattern.last - pattern.first))
+    return moment - pattern.last > max(60.0, 3 * (pattern.last - pattern.first), pattern.pause)
 
 
 def _came_with_start(pattern: LogPattern, digest: LogDigest) -> bool:
@@ -168,12 +170,12 @@ def is_start(pattern: LogPattern) -> bool:
     return pattern.level not in ERROR_LEVELS and _says(_STARTED, pattern.template)
 
 
-def _is_breakage(pattern: LogPattern) -> bool:
+def is_breakage(pattern: LogPattern) -> bool:
     return pattern.level == "critical" or _says(_BREAKAGE, pattern.example)
 
 
 def _gravity(pattern: LogPattern) -> float:
-    gravity = 1.4 if _is_breakage(pattern) else 0.7
+    gravity = 1.4 if is_breakage(pattern) else 0.7
     return gravity * WARNING if pattern.level == "warning" else gravity
 
 
@@ -190,7 +192,7 @@ def _size(pattern: LogPattern, digest: LogDigest) -> float:
     over = sum(p.count for p in errors_in(digest) if p.trend == "ended")
     errors_share = max(digest.errors - over, pattern.count) / max(digest.entries, 1)
     # A log that is full of breakage from its first line shows a fault older than itself.
-    if pattern.trend is None or (_is_breakage(pattern) and errors_share > CHRONIC_SHARE):
+    if pattern.trend is None or (is_breakage(pattern) and errors_share > CHRONIC_SHARE):
         heavy = min(1.0, 0.25 + errors_share / HIGH_ERROR_SHARE)
         return heavy * _error_weight(pattern.count, errors_share)
     return 0.02 * _error_weight(pattern.count, share)

@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass, field
 
 from agent.analysis import complaints, runtime, signals
+from agent.analysis.bad_levels import bad_levels
 from agent.analysis.complaints import Complaint, errors_in
 from agent.analysis.digests import (
     Alert,
@@ -31,6 +32,8 @@ DOUBT = 0.5
 BACKGROUND = 0.2
 # A move that is too slight to report counts this much of its small weight.
 FAINT = 1.0
+# A buffer or a shipper may hold lines back for this long.
+_LAG_SECONDS = 120
 
 # A call to something else failed, or a proxy passed a failure on.
 _RELAYED = re.compile(
@@ -158,9 +161,7 @@ def _read_metrics(digest: MetricDigest, findings: Findings, incident: Incident) 
     telling = [s for s, weight in findings.weighed[:3] if weight >= findings.weighed[0][1] / 3]
     findings.onset = min((shift.onset for shift in telling), default=None)
     findings.checked = digest.has_baseline and findings.measures(*signals.SYMPTOMS)
-    if any(_is_bad_level(*level, digest.has_baseline) for level in digest.steady.items()):
-        findings.doubt = DOUBT
-    if findings.is_nearly_full:
+    if bad_levels(digest) or digest.near_limit or findings.is_nearly_full:
         findings.doubt = DOUBT
 
 
@@ -168,18 +169,6 @@ def _serves_as_fast(digest: MetricDigest) -> bool:
     return any(
         signals.kind_of(m) == "latency" and not signals.is_outbound(m) for m in digest.steady
     )
-
-
-def _is_bad_level(metric: str, value: float, has_baseline: bool) -> bool:
-    """A fault older than the window shifts nothing, but many failures speak for themselves."""
-    kind, scale = signals.kind_of(metric), signals.full_scale(metric, value)
-    if kind == "success" and scale:
-        return 1 - value / scale >= complaints.HIGH_ERROR_SHARE
-    if kind != "errors":
-        return False
-    if not has_baseline:
-        return value > 0
-    return value / scale >= complaints.HIGH_ERROR_SHARE if scale else value >= 1
 
 
 def _read_logs(digest: LogDigest, findings: Findings, incident: Incident) -> None:
@@ -194,7 +183,9 @@ def _read_logs(digest: LogDigest, findings: Findings, incident: Incident) -> Non
     elif findings.onset is None:
         new = [c.pattern for c in findings.complaints if c.pattern.trend == "new"]
         findings.onset = min((pattern.first for pattern in new if pattern.first), default=None)
-    if is_chronically_failing(digest) or any(p.trend is None for p in errors_in(digest)):
+    if is_chronically_failing(digest) or any(
+        pattern.trend in (None, "ongoing") for pattern in errors_in(digest)
+    ):
         findings.doubt = DOUBT
 
 
@@ -207,11 +198,18 @@ def has_fallen_silent(digest: LogDigest, now: float) -> bool:
 
 def is_chronically_failing(digest: LogDigest) -> bool:
     """As when the fault is older than the window."""
-    chronic = sum(pattern.count for pattern in errors_in(digest) if pattern.trend == "steady")
+    chronic = sum(
+        pattern.count
+        for pattern in errors_in(digest)
+        if pattern.trend == "steady"
+        and (complaints.is_breakage(pattern) or not digest.as_yesterday)
+    )
     return chronic > complaints.CHRONIC_SHARE * digest.entries
 
 
-def ends_on_errors(digest: LogDigest) -> bool:
-    """It had ordinary lines too, and broke off while failing. That is no recovery."""
+def ends_on_errors(digest: LogDigest, now: float) -> bool:
+    """It had ordinary lines too, and broke off while failing, or lags. That is no recovery."""
     ended = [p.last for p in errors_in(digest) if p.trend == "ended" and p.last and p.count > 2]
-    return digest.errors < digest.entries and any(at >= (digest.last or 0) - 1 for at in ended)
+    last = digest.last or 0
+    margin = min(now - last, 10) if now - last < _LAG_SECONDS else 0
+    return digest.errors < digest.entries and any(at >= last - max(1, margin) for at in ended)

@@ -8,12 +8,13 @@ from typing import get_args
 import numpy as np
 
 from agent.analysis import signals
-from agent.analysis.counters import Floats, is_counter, per_second
+from agent.analysis.bad_levels import is_bad
+from agent.analysis.counters import Floats
 from agent.analysis.digests import MetricDigest, MetricShift, SignalKind, Window
+from agent.analysis.headroom import can_run_out, near_limits
+from agent.analysis.history import History
 from agent.analysis.levels import MIN_NORMAL_SAMPLES, find_rise, median, noise_of, smooth
-
-# Times and values.
-Samples = tuple[Floats, Floats]
+from agent.analysis.series import Samples, Signal, as_signal, log_scale, within
 
 MIN_SAMPLES = 8
 MIN_SCORE = 4.0
@@ -29,18 +30,6 @@ FAINT = 0.5
 
 
 @dataclass(frozen=True)
-class _Signal:
-    name: str
-    kind: SignalKind
-    times: Floats
-    values: Floats
-
-    @property
-    def step(self) -> float:
-        return median(np.diff(self.times)) if len(self.times) > 1 else 0.0
-
-
-@dataclass(frozen=True)
 class _Found:
     shift: MetricShift
     # The last stretch of time in which the series was normal.
@@ -49,9 +38,9 @@ class _Found:
 
 
 def digest_series(series: Mapping[str, Samples], window: Window) -> MetricDigest | None:
-    """None when no series has a sample in the window."""
+    """None when no series has a sample in the window. Samples before it serve as history."""
     inside = {name: within(samples, window) for name, samples in series.items()}
-    every = [_as_signal(name, *samples) for name, samples in inside.items() if len(samples[0])]
+    every = [as_signal(name, *samples) for name, samples in inside.items() if len(samples[0])]
     if not every:
         return None
     last_sample = max(float(signal.times[-1]) for signal in every)
@@ -59,45 +48,32 @@ def digest_series(series: Mapping[str, Samples], window: Window) -> MetricDigest
     current = [signal for signal in every if _reaches(signal, min(moment, last_sample))]
     comparable = [signal for signal in current if len(signal.values) >= MIN_SAMPLES]
     shifts, faint = _find_shifts(comparable, window.alert_time)
+    history = History(series if window.alert_time is None else {}, window)
+    shifts += history.shifts(comparable, {shift.metric for shift in shifts})
+    shifted = {shift.metric for shift in shifts}
+    faint = [shift for shift in faint if shift.metric not in shifted]
+    as_yesterday = [signal.name for signal in comparable if history.is_as_yesterday(signal)]
     return MetricDigest(
         series=len(every),
         last_sample=last_sample,
         shifts=sorted(shifts, key=lambda s: (not signals.is_harmful(s), -s.score))[:MAX_SHIFTS],
-        steady=_steady_levels(current, {shift.metric for shift in shifts}),
+        steady=_steady_levels(current, shifted),
         has_baseline=bool(comparable),
         # A recording is all in the past, and may well end before a late alert.
         stale=window.alert_time is None and not any(_reaches(s, window.end) for s in current),
         step=median(np.array([signal.step for signal in every])),
         faint=sorted(filter(signals.is_harmful, faint), key=lambda s: -s.score)[:MAX_FAINT],
+        near_limit=near_limits(current, as_yesterday),
+        as_yesterday=[name for name in as_yesterday if name not in shifted],
     )
 
 
-def within(samples: Samples, window: Window) -> Samples:
-    """The finite samples inside the window, in time order, one for each time."""
-    times, values = samples
-    keep = np.isfinite(values) & (times >= window.start) & (times <= window.end)
-    ordered, positions = np.unique(times[keep], return_index=True)
-    return ordered, values[keep][positions]
-
-
-def _as_signal(name: str, times: Floats, values: Floats) -> _Signal:
-    kind = signals.kind_of(name)
-    if is_counter(name, values):
-        rate_times, rates = per_second(times, values)
-        if len(rates):
-            return _Signal(name, kind, rate_times, rates)
-    if kind == "latency" and values.any():
-        # Nothing takes no time: a zero says that there was no request to measure.
-        return _Signal(name, kind, times[values != 0], values[values != 0])
-    return _Signal(name, kind, times, values)
-
-
-def _reaches(signal: _Signal, moment: float) -> bool:
+def _reaches(signal: Signal, moment: float) -> bool:
     return bool(moment - signal.times[-1] <= max(60.0, 4 * signal.step))
 
 
 def _find_shifts(
-    comparable: list[_Signal], alert_time: float | None
+    comparable: list[Signal], alert_time: float | None
 ) -> tuple[list[MetricShift], list[MetricShift]]:
     """The clear ones, and the faint."""
     moves = {signal.name: _find_move(signal, alert_time) for signal in comparable}
@@ -114,8 +90,8 @@ def _find_shifts(
     return list(shifts.values()), [each.shift for each in moves.values() if each and each.is_faint]
 
 
-def _find_move(signal: _Signal, alert_time: float | None) -> _Found | None:
-    scaled = _log_scale(signal)
+def _find_move(signal: Signal, alert_time: float | None) -> _Found | None:
+    scaled = log_scale(signal)
     if np.ptp(scaled) < MIN_CHANGE / 2:
         return None
     if signal.kind in ("traffic", "other"):
@@ -125,19 +101,8 @@ def _find_move(signal: _Signal, alert_time: float | None) -> _Found | None:
     return _find_in_direction(signal, -scaled if falling else scaled, alert_time, neutral=False)
 
 
-def _log_scale(signal: _Signal) -> Floats:
-    """Equal ratios become equal distances. Success is measured by how far it falls short."""
-    highest = float(np.abs(signal.values).max())
-    floor = signals.negligible(signal.name, signal.kind, highest)
-    scale = signals.full_scale(signal.name, highest)
-    if scale and highest <= scale and signal.kind == "success":
-        return -np.log1p((scale - signal.values) / floor)
-    scaled: Floats = np.sign(signal.values) * np.log1p(np.abs(signal.values) / floor)
-    return scaled
-
-
 def _find_in_direction(
-    signal: _Signal, scaled: Floats, alert_time: float | None, *, neutral: bool
+    signal: Signal, scaled: Floats, alert_time: float | None, *, neutral: bool
 ) -> _Found | None:
     width = 5 if alert_time is None or signal.step < 30 else 3
     end = len(scaled) if alert_time is None else _end_of_peak(signal, scaled, alert_time, width)
@@ -168,7 +133,7 @@ def _find_in_direction(
     return _Found(shift, (float(first), float(last)), is_faint=clearness < 1)
 
 
-def _end_of_peak(signal: _Signal, scaled: Floats, alert_time: float, width: int) -> int:
+def _end_of_peak(signal: Signal, scaled: Floats, alert_time: float, width: int) -> int:
     """Just past the worst stretch from the alert on, since a recording may outlast its fault."""
     last = len(scaled) - 1
     first = int(np.clip(np.searchsorted(signal.times, alert_time), MIN_NORMAL_SAMPLES, last))
@@ -177,7 +142,7 @@ def _end_of_peak(signal: _Signal, scaled: Floats, alert_time: float, width: int)
 
 
 def _traffic_during(
-    symptom: _Found, traffic: _Signal, alert_time: float | None
+    symptom: _Found, traffic: Signal, alert_time: float | None
 ) -> MetricShift | None:
     """Traffic during the trouble, against traffic when the service was last well.
 
@@ -190,7 +155,7 @@ def _traffic_during(
         found = _find_move(traffic, alert_time)
         return found.shift if found else None
     during = troubled[-5:] if alert_time is None else troubled
-    scaled = _log_scale(traffic)
+    scaled = log_scale(traffic)
     change = abs(median(scaled[during]) - median(scaled[well]))
     score = change / noise_of(scaled[well], scaled[well])
     # A median of several samples is steadier than one sample, so half the usual score will do.
@@ -207,12 +172,14 @@ def _traffic_during(
     )
 
 
-def _steady_levels(current: list[_Signal], shifted: set[str]) -> dict[str, float]:
-    """One of each kind comes before a second of any."""
+def _steady_levels(current: list[Signal], shifted: set[str]) -> dict[str, float]:
+    """One of each kind comes before a second of any. What may be bad is never left out."""
     by_kind = [
         [signal for signal in current if signal.kind == kind and signal.name not in shifted]
         for kind in get_args(SignalKind)
     ]
     turns = [(turn, signal) for group in by_kind for turn, signal in enumerate(group)]
     turns.sort(key=lambda pair: pair[0])
-    return {signal.name: median(signal.values[-3:]) for _, signal in turns[:MAX_STEADY]}
+    levels = [(signal.name, median(signal.values[-3:])) for _, signal in turns]
+    telling = [each for each in levels[MAX_STEADY:] if is_bad(*each) or can_run_out(each[0])]
+    return dict(levels[:MAX_STEADY] + telling[:MAX_STEADY])

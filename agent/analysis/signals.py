@@ -20,6 +20,7 @@ def _words(alternatives: str) -> re.Pattern[str]:
 
 
 _SHARE = _words(r"percent\w*(?<!ile)|pct|ratio|util\w*|fraction|share|availability|saturation")
+_CHINESE_SHARE = re.compile("(使用|占用|利用)率")
 _LIMIT = _words(r"limits?|capacity|quota|max (conn\w*|fds|threads|workers)|(pool|conn\w*) max")
 _OUTBOUND = _words(r"client|upstream|outbound|outgoing|egress")
 _HEADROOM = _words(r"free|freeable|idle|avail|available|remaining")
@@ -55,7 +56,8 @@ _KINDS: list[tuple[SignalKind, re.Pattern[str]]] = [
             r"|(active|running) (requests|queries|transactions|calls)"
             r"|(requests|queries|transactions|calls) (active|running)"
             r"|concurren\w*|saturation|util\w*|goroutines"
-            r"|(disk|filesystem|fs|storage) (usage|used|free|avail\w*)"
+            r"|(disk|filesystem|fs|storage|volume|pvc|inodes?)( space| stats)?"
+            r" (usage|used|free|avail\w*|full|percent|pct)"
         ),
     ),
     ("other", _words(r"bytes|size|network|packets|disk|gc")),
@@ -73,7 +75,7 @@ _CHINESE_KINDS: list[tuple[SignalKind, re.Pattern[str]]] = [
     ("success", re.compile("成功率|可用率")),
     ("latency", re.compile("延迟|耗时|响应时间")),
     ("memory", re.compile("内存")),
-    ("saturation", re.compile("连接|队列|线程")),
+    ("saturation", re.compile("连接|队列|线程|句柄|(磁盘|存储).*(使用|占用|利用)")),
     ("traffic", re.compile("请求|流量|吞吐")),
 ]
 
@@ -133,7 +135,8 @@ def full_scale(metric_name: str, highest: float) -> float | None:
     may_be_share = (kind == "errors" and "rate" in words) or (
         kind in ("saturation", "memory") and "usage" in words
     )
-    if not (_SHARE.search(words) or kind == "success" or (may_be_share and highest <= 1)):
+    is_share = _SHARE.search(words) or _CHINESE_SHARE.search(metric_name)
+    if not (is_share or kind == "success" or (may_be_share and highest <= 1)):
         return None
     return 100.0 if highest > 1 or re.search(r"\b(percent\w*|pct)\b", words) else 1.0
 
@@ -146,18 +149,32 @@ def is_nearly_full(metric: str, value: float) -> bool:
     return (1 - value / scale if left else value / scale) >= NEARLY_FULL
 
 
+def failing_share(metric: str, value: float) -> float | None:
+    """From 0 to 1, for a metric that is a share of errors or of successes."""
+    kind, scale = kind_of(metric), full_scale(metric, value)
+    if not scale or kind not in ("errors", "success"):
+        return None
+    return value / scale if kind == "errors" else 1 - value / scale
+
+
+def in_seconds(metric: str, value: float) -> float | None:
+    """None if its name gives no unit of time."""
+    words = words_of(metric)
+    if re.search(r"\b(ms|millis\w*)\b", words):
+        return value / 1000
+    return value if re.search(r"\b(s|secs?|seconds)\b", words) else None
+
+
 def negligible(metric_name: str, kind: SignalKind, highest: float) -> float:
     """An amount too small to matter. It keeps a rise from nearly nothing in proportion."""
-    words = words_of(metric_name)
     scale = full_scale(metric_name, highest)
     if kind in ("errors", "success"):
         return 0.005 * scale if scale else 0.1
     if scale:
         return 0.05 * scale
     if kind == "latency":
-        if re.search(r"\b(ms|millis\w*)\b", words):
-            return 10.0
-        return 0.01 if re.search(r"\b(s|secs?|seconds)\b", words) else 0.001
+        unit = in_seconds(metric_name, 1)
+        return 0.01 / unit if unit else 0.001
     if kind == "saturation":
         return 2.0
     return max(0.02 * highest, 0.01 if kind == "cpu" else 1e-9)

@@ -12,6 +12,7 @@ from agent.analysis.access.request import Request
 from agent.analysis.digests import Window
 from agent.sources.log_blocks import blocks_from_end, check_is_log
 from agent.sources.log_paths import reading
+from agent.sources.log_tail import is_past, lie_after
 from agent.sources.protocols import SourceError
 
 # Lines of several workers, or through a buffer, are not quite in order.
@@ -37,29 +38,37 @@ def files_for(pattern: str, window: Window) -> list[Path]:
 
 
 class AccessFile:
-    def __init__(self, path: Path, window: Window, max_bytes: int, deadline: float) -> None:
+    def __init__(
+        self,
+        path: Path,
+        read: Callable[[str], Request | None],
+        window: Window,
+        max_bytes: int,
+        deadline: float,
+    ) -> None:
         self.path = path
         self.done = False
         # The time that the walk has got back to.
         self.reached = math.inf
         self.unread = 0
         self.unread_example = ""
+        self._read = read
         self._window = window
         self._barren_blocks = 0
         with reading(path):
             check_is_log(path)
             # A line that cannot be read is dated by the next one that can.
             self._later = self.written = path.stat().st_mtime
-            self._blocks = blocks_from_end(path, max_bytes, deadline)
+            self._blocks = blocks_from_end(path, max_bytes, deadline, self._is_later)
 
-    def step(self, read: Callable[[str], Request | None], tally: RequestTally) -> int:
+    def step(self, tally: RequestTally) -> int:
         """Counts one more block, and returns its size."""
         with reading(self.path):
             block = next(self._blocks, None)
         times = []
         for line in reversed(block or []):
             text = _unwrapped(line.lstrip("\0\ufeff \t"))
-            request = read(text)
+            request = self._read(text)
             if request and request.time is not None:
                 tally.add(request, request.time)
                 times.append(request.time)
@@ -78,6 +87,11 @@ class AccessFile:
 
     def close(self) -> None:
         self._blocks.close()
+
+    def _is_later(self, lines: list[str]) -> bool:
+        requests = (self._read(_unwrapped(line)) for line in lines)
+        times = (request.time for request in requests if request)
+        return is_past(self._window, self.written) and lie_after(self._window, times)
 
     def _counts_as_unread(self, line: str) -> bool:
         """A last line without its end is still being written."""

@@ -43,16 +43,18 @@ class AccessLogs:
         layout, tally = self._layout(), RequestTally(window, filters)
         with ExitStack() as stack:
             files = [
-                stack.enter_context(closing(AccessFile(path, window, self.max_bytes, deadline)))
+                stack.enter_context(
+                    closing(AccessFile(path, layout.read, window, self.max_bytes, deadline))
+                )
                 for path in files_for(self.settings.path, window)
             ]
             tally.ahead.allow_until(max(file.written for file in files))
-            size = sum(file.step(layout.read, tally) for file in files)
+            size = sum(file.step(tally) for file in files)
             while unfinished := [file for file in files if not file.done]:
                 if size >= self.max_bytes or time.monotonic() > deadline:
                     break
                 # All files go back in step, so that a cap leaves no instance unread.
-                size += max(unfinished, key=lambda file: file.reached).step(layout.read, tally)
+                size += max(unfinished, key=lambda file: file.reached).step(tally)
         reached = max((file.reached for file in unfinished), default=window.start)
         worst = max(files, key=lambda file: file.unread)
         example = self.redactor.redact(cut_between_words(worst.unread_example, 2000))

@@ -7,7 +7,7 @@ import stat
 import time
 import zlib
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import TextIO
@@ -19,6 +19,7 @@ from agent.sources.text_files import encoding_of, is_gzipped, is_wide, open_text
 BLOCK_BYTES = 512 * 1024
 # Enough bytes for the parser to see that a line is too long, in any encoding.
 _LINE_BYTES = 4 * MAX_LINE_CHARACTERS + 4
+_GLANCE_BYTES = 16 * 1024
 _HOLE = bytes(8192)
 # A log may run in plain ASCII for long before its first error in Chinese.
 _ENCODING_SEARCH_BYTES = 64 * 1024 * 1024
@@ -46,20 +47,37 @@ def check_is_log(path: Path) -> None:
 
 
 def blocks_from_end(
-    path: Path, max_bytes: int, deadline: float
+    path: Path, max_bytes: int, deadline: float, is_later: Callable[[list[str]], bool]
 ) -> Generator[list[str], None, None]:
-    """The newest block first. Lines keep their ends, so that an unfinished one shows."""
+    """The newest block first. Lines keep their ends, so that an unfinished one shows.
+
+    Most of what follows lines that `is_later` holds for is skipped, if the file can be sought in.
+    """
     with path.open("rb") as stream:
         head = stream.read(len(_HOLE))
     if is_wide(head) or is_gzipped(path) or (b"\r" in head and b"\n" not in head):
         return _streamed(path, max_bytes, deadline)
-    return _sought(path, has_hole=head == _HOLE)
+    return _sought(path, _end_before(path, is_later), has_hole=head == _HOLE)
 
 
-def _sought(path: Path, has_hole: bool) -> Generator[list[str], None, None]:
+def _end_before(path: Path, is_later: Callable[[list[str]], bool]) -> int | None:
+    """The end of a line, a little after the last one that is wanted. None for the file's end."""
+    with path.open("rb") as stream:
+        low, high, end = 0, stream.seek(0, os.SEEK_END), None
+        while high - low > 2 * BLOCK_BYTES:
+            middle = stream.seek((low + high) // 2)
+            data = stream.read(_GLANCE_BYTES)
+            if is_later(data.decode(errors="replace").split("\n")[1:-1]):
+                high, end = middle, middle + data.rfind(b"\n") + 1
+            else:
+                low = middle
+    return end
+
+
+def _sought(path: Path, until: int | None, has_hole: bool) -> Generator[list[str], None, None]:
     """After copytruncate, a writer that does not append leaves NULs where the old lines were."""
     with path.open("rb") as stream:
-        end = stream.seek(0, os.SEEK_END)
+        end = until or stream.seek(0, os.SEEK_END)
         rest_of_line = b""
         while end > 0:
             start = max(0, end - BLOCK_BYTES)

@@ -1,6 +1,7 @@
 """Walks one log file backwards until it is past the window. Caps thus cost the oldest part."""
 
 import math
+from collections.abc import Iterable
 from pathlib import Path
 
 from agent.analysis.digests import Window
@@ -12,9 +13,19 @@ from agent.sources.log_blocks import blocks_from_end
 
 # A request is logged when it ends, often with the time at which it began.
 _DISORDER_SECONDS = 90
+_PAST_SECONDS = 1800
 # A block may begin inside a stack trace, so its first entries are read again with the next.
 _HELD_ENTRIES = 20
 _MAX_HELD_CHARACTERS = 2_000_000
+
+
+def is_past(window: Window, written: float) -> bool:
+    """Otherwise a file is read from its very end, where lines ahead of the clock would show."""
+    return written - window.end > _PAST_SECONDS
+
+
+def lie_after(window: Window, times: Iterable[float | None]) -> bool:
+    return min(filter(None, times), default=0) > window.end + _DISORDER_SECONDS
 
 
 class LogTail:
@@ -27,7 +38,7 @@ class LogTail:
         self.reached = math.inf
         self._window = window
         self._parser = parser
-        self._blocks = blocks_from_end(path, max_bytes, deadline)
+        self._blocks = blocks_from_end(path, max_bytes, deadline, self._is_later)
         self._upcoming = next(self._blocks, None)
         self._held: list[str] = []
         self._at_end = True
@@ -65,6 +76,11 @@ class LogTail:
 
     def close(self) -> None:
         self._blocks.close()
+
+    def _is_later(self, lines: list[str]) -> bool:
+        if not is_past(self._window, self._parser.written):
+            return False
+        return lie_after(self._window, (e.time for e in read_entries(lines, self._parser)))
 
     def _is_half_written(self, lines: list[str]) -> bool:
         """A last line without its end is left for the next reading, unless it reads as whole."""

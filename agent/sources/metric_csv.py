@@ -14,7 +14,7 @@ from typing import TextIO
 import numpy as np
 
 from agent.analysis.logs.times import parse_time
-from agent.analysis.shifts import Samples
+from agent.analysis.series import Samples
 from agent.sources.protocols import SourceError
 from agent.sources.text_files import READ_ERRORS, is_gzipped, open_text, why_unreadable
 

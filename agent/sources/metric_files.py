@@ -11,12 +11,15 @@ import numpy as np
 
 from agent.analysis.ahead import Ahead
 from agent.analysis.digests import MetricDigest, Window
-from agent.analysis.shifts import Samples, digest_series, within
+from agent.analysis.history import with_history
+from agent.analysis.series import Samples, within
+from agent.analysis.shifts import digest_series
 from agent.sources.metric_csv import read_metric_csv, split_column
 from agent.sources.protocols import Series, SourceError
 from agent.sources.worker import run_in_worker
 
 MAX_FILES = 50
+MAX_OLDER_FILES = 2
 MAX_NAMES_LISTED = 30
 TIMEOUT_SECONDS = 30
 
@@ -37,7 +40,7 @@ class MetricFiles:
         return await run_in_worker(self._read, window, timeout_seconds=TIMEOUT_SECONDS)
 
     def _digest(self, window: Window, metric: str | None) -> MetricDigest:
-        series, ahead = self._read(window), Ahead(window.end)
+        series, ahead = self._read(window, with_history(window).start), Ahead(window.end)
         ahead.allow_until(max(self._written().values()))
         times = np.unique(np.concatenate([times for times, _ in series.values()]))
         for time in times[times > ahead.horizon]:
@@ -51,9 +54,9 @@ class MetricFiles:
     def _series(self, window: Window, name: str) -> Series:
         return one_series(self._read(window), window, name)
 
-    def _read(self, window: Window) -> dict[str, Samples]:
+    def _read(self, window: Window, history: float | None = None) -> dict[str, Samples]:
         pieces: defaultdict[str, dict[Path, Samples]] = defaultdict(dict)
-        for path in self._files(window):
+        for path in self._files(window, history or window.start):
             for column, samples in read_metric_csv(path, self._zone, self._is_own).items():
                 pieces[split_column(column)[1]][path] = samples
         if not pieces:
@@ -79,14 +82,16 @@ class MetricFiles:
             raise SourceError(f"no file with anything in it matches {self._pattern}")
         return found
 
-    def _files(self, window: Window) -> list[Path]:
-        """The newest file, and the others that were written to during the window."""
+    def _files(self, window: Window, history: float) -> list[Path]:
+        """The newest file, those written to during the window, and a few since `history`."""
         found = self._written()
         newest, *others = sorted(found, key=found.__getitem__, reverse=True)
         files = [newest, *(path for path in others if found[path] >= window.start)]
         if len(files) > MAX_FILES:
             raise SourceError(f"{self._pattern} matches more than {MAX_FILES} current files")
-        return sorted(files)
+        older = [path for path in others if history <= found[path] < window.start]
+        # Of several instances' files, none can be told to continue which.
+        return sorted(files + (older[:MAX_OLDER_FILES] if len(files) == 1 else []))
 
 
 def _join(metric: str, by_file: Mapping[Path, Samples]) -> dict[str, Samples]:

@@ -32,6 +32,9 @@ class Subject:
     pod_labels: Mapping[str, str] = field(default_factory=dict)
     # What its callers call it: the Kubernetes Services in front of it.
     host_names: tuple[str, ...] = ()
+    # The volume claims that its pods share, and the templates of those that each has to itself.
+    claims: tuple[str, ...] = ()
+    claim_templates: tuple[str, ...] = ()
 
     @property
     def names(self) -> list[str]:

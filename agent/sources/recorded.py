@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from agent.analysis.digests import MetricDigest, Window
 from agent.analysis.logs.times import parse_time
-from agent.analysis.shifts import Samples
+from agent.analysis.series import Samples
 from agent.sources.metric_csv import read_metric_csv, split_column
 from agent.sources.metric_files import digest_matching, one_series
 from agent.sources.protocols import Logs, Metrics, Series, SourceError

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Protocol, TypeVar, runtime_checkable
 
 from agent.analysis.digests import Window
-from agent.analysis.shifts import Samples, within
+from agent.analysis.series import Samples, within
 from agent.catalog import Service
 from agent.sources.protocols import SourceError
 from agent.sources.transcript import MOST_ENTRIES, Transcribable, Transcript

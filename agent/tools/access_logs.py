@@ -1,18 +1,23 @@
 """The tool that reads a service's access log."""
 
+from functools import partial
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from agent.analysis.access.history import with_history
 from agent.analysis.access.selection import Filters, statuses_in
 from agent.analysis.access.summary import SLOW_SECONDS, AccessSummary, Course, Share, Trouble
+from agent.analysis.complaints import CHRONIC_SHARE
 from agent.catalog import Service
 from agent.evidence import Finding
+from agent.tools.earlier import Earlier
 from agent.tools.tool import Minutes, ShortText, ToolContext
 from memory.phrases import Moment, Phrase, Refusal, names, say
 
 # Trouble that was there all along is abnormal from this share of requests on.
 _ALARMING_SHARE = 0.05
+_MOSTLY = 0.5
 _MOST_STATUSES = 8
 _TROUBLES: tuple[Trouble, ...] = ("failed", "retried", "slow", "refused")
 
@@ -39,7 +44,9 @@ async def query_access_logs(
         raise Refusal(say("gap.unconfigured.access_logs", services=names([service.name])))
     window = context.window(window_minutes)
     filters = Filters(status, path, upstream, slower_than_seconds)
-    summary = await service.access_logs.summary(window, filters)
+    read = partial(service.access_logs.summary, filters=filters)
+    earlier = Earlier(read, context.lookback_deadline())
+    summary = await read(window)
     subject = say("subject.query_access_logs", service=service.name)
     ahead = context.runs_ahead(subject, summary.ahead)
     gaps = [*_gaps(summary, service.name), *ahead]
@@ -48,6 +55,8 @@ async def query_access_logs(
     if not summary.in_scope:
         # Far likelier a wrong path or address than a sign of health.
         return Finding(gaps=[_nothing_in_scope(summary, filters), *gaps], latest=summary.latest)
+    if not context.is_replay:
+        summary = await with_history(summary, window, earlier)
     stale = _has_fallen_silent(summary, window.start, window.end)
     return Finding(
         facts=_facts(summary, filters),
@@ -100,8 +109,12 @@ def _is_abnormal(kind: Trouble, summary: AccessSummary) -> bool:
     if course.surge:
         # A scanner's handful of 404s is no incident.
         return kind != "refused" or course.surge.share >= _ALARMING_SHARE
-    is_common = course.count >= _ALARMING_SHARE * summary.in_scope
-    return kind in ("failed", "retried") and is_common and not course.has_ended
+    share = course.count / summary.in_scope
+    if course.has_ended or kind == "refused":
+        return False
+    if kind == "slow":
+        return share >= _MOSTLY and not course.as_yesterday
+    return share >= (CHRONIC_SHARE if course.as_yesterday else _ALARMING_SHARE)
 
 
 def _has_fallen_silent(summary: AccessSummary, start: float, end: float) -> bool:
@@ -115,7 +128,7 @@ def _describe_course(kind: Trouble, course: Course) -> Phrase:
     if surge := course.surge:
         onset = Moment(at=surge.onset)
         return say(
-            "requests.surge",
+            "requests.surge" if surge.is_dated else "requests.surge.undated",
             what=what,
             baseline=surge.baseline_share,
             share=surge.share,

@@ -5,26 +5,31 @@ from typing import Annotated
 from pydantic import Field
 
 from agent.analysis import complaints
+from agent.analysis.bad_levels import bad_levels
 from agent.analysis.digests import (
     LogDigest,
     LogPattern,
     MetricShift,
+    NearLimit,
     Observation,
     Problem,
     ServiceStatus,
     Window,
 )
 from agent.analysis.findings import ends_on_errors, has_fallen_silent, is_chronically_failing
+from agent.analysis.logs.history import with_history
 from agent.analysis.logs.levels import ERROR_LEVELS
 from agent.analysis.signals import is_harmful
 from agent.catalog import Service
 from agent.evidence import Finding
 from agent.sources.protocols import Logs, SourceError
-from agent.tools.tool import Minutes, ShortText, ToolContext
+from agent.tools.earlier import Earlier
+from agent.tools.tool import Minutes, ShortText, ToolContext, describe_duration
 from memory.phrases import Moment, Phrase, Refusal, names, say, shorten
 
 _MOST_SHIFTS = 6
 _MOST_STEADY = 6
+_MOST_STANDING = 3
 
 
 async def fetch_logs(
@@ -58,12 +63,15 @@ async def _read_logs(
     whole: bool,
     limit: int,
 ) -> Finding:
+    earlier = Earlier(logs.digest, context.lookback_deadline())
     digest = await logs.digest(window, keyword)
     ahead = context.runs_ahead(say("subject.fetch_logs", service=service.name), digest.ahead)
     is_live = window.alert_time is None and keyword is None
-    if is_live and digest.last and ends_on_errors(digest):
+    if is_live and digest.last and ends_on_errors(digest, window.end):
         # Judged as of its last line, those errors are still going on.
         digest = await logs.digest(Window(start=window.start, end=digest.last + 0.5))
+    if is_live and digest.entries and not context.is_replay:
+        digest = await with_history(digest, window, earlier)
     observation = Observation(logs=digest) if whole else None
     if not digest.lines and keyword:
         return Finding(facts=[say("logs.no_match", keyword=keyword)], gaps=ahead)
@@ -116,15 +124,25 @@ async def query_metrics(
     if digest.stale:
         stale = say("gap.metrics_stale", service=service.name, last=Moment(at=digest.last_sample))
         return Finding(gaps=[stale], observation=observation)
-    facts = [describe_shift(shift) for shift in digest.shifts[:_MOST_SHIFTS]]
+    harms = [describe_shift(s) for s in digest.shifts[:_MOST_SHIFTS] if is_harmful(s)]
+    moves = [describe_shift(s) for s in digest.shifts[:_MOST_SHIFTS] if not is_harmful(s)]
+    bad = bad_levels(digest) if digest.has_baseline else {}
+    standing = [
+        *map(describe_near_limit, digest.near_limit[:_MOST_STANDING]),
+        *(
+            say("metrics.bad_level", metric=name, value=bad[name])
+            for name in list(bad)[:_MOST_STANDING]
+        ),
+    ]
+    facts = [*harms, *standing, *moves]
     if not facts and digest.has_baseline:
         facts.append(say("metrics.no_shift", count=digest.series))
-    if digest.steady:
-        steady = list(digest.steady.items())[:_MOST_STEADY]
+    said = {*bad, *(each.metric for each in digest.near_limit)}
+    if steady := [level for level in digest.steady.items() if level[0] not in said][:_MOST_STEADY]:
         levels = [say("metrics.level", metric=name, value=value) for name, value in steady]
         facts.append(say("metrics.steady" if digest.has_baseline else "metrics.now", levels=levels))
     gaps = [] if digest.has_baseline else [say("gap.no_baseline", service=service.name)]
-    abnormal = any(map(is_harmful, digest.shifts))
+    abnormal = bool(harms or standing)
     return Finding(
         facts=facts,
         gaps=[*gaps, *ahead],
@@ -186,9 +204,20 @@ def describe_shift(shift: MetricShift) -> Phrase:
     )
 
 
+def describe_near_limit(near: NearLimit) -> Phrase:
+    level = say("metrics.near_limit", metric=near.metric, share=near.share)
+    if not near.growth or near.share >= 1:
+        return level
+    left = describe_duration(3600 * (1 - near.share) / near.growth)
+    return say("metrics.filling", level=level, growth=near.growth, left=left)
+
+
 def describe_pattern(pattern: LogPattern) -> Phrase:
     key = f"logs.pattern.{pattern.trend}" if pattern.trend else "logs.pattern"
-    return say(key, count=pattern.count, template=shorten(pattern.template, 140))
+    template = shorten(pattern.template, 140)
+    if pattern.is_varied:
+        key = key.replace("logs.pattern", "logs.varied")
+    return say(key, count=pattern.count, template=template)
 
 
 def _warns_of_failed_calls(digest: LogDigest, window: Window) -> bool:
@@ -204,7 +233,7 @@ def _describe_volume(digest: LogDigest) -> list[Phrase]:
     if not digest.surge:
         return [volume]
     surge = say(
-        "logs.surge",
+        "logs.surge" if digest.surge.is_dated else "logs.surge.undated",
         share=digest.surge.share,
         baseline=digest.surge.baseline_share,
         onset=Moment(at=digest.surge.onset),

@@ -1,6 +1,7 @@
 """A tool is one typed function. Its signature is its schema, and its docstring tells the model."""
 
 import inspect
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
 from copy import deepcopy
@@ -48,6 +49,7 @@ class ToolContext:
     # When people say that the trouble began.
     since: float | None = None
     is_replay: bool = False
+    tool_timeout_seconds: float = 45
 
     def window(self, minutes: int | None = None) -> Window:
         end = self.clock.now()
@@ -55,18 +57,16 @@ class ToolContext:
         covered = self.alert_time is not None and self.alert_time > start
         return Window(start=start, end=end, alert_time=self.alert_time if covered else None)
 
+    def lookback_deadline(self) -> float:
+        """By time.monotonic(), for a tool that has just begun to be done with the past."""
+        return time.monotonic() + self.tool_timeout_seconds / 2
+
     def runs_ahead(self, subject: Phrase, ahead: float | None) -> list[Phrase]:
         """The gap to report, if any. Raises `Refusal` if the window then holds the wrong hours."""
         if ahead is None or self.is_replay:
             return []
         now = self.clock.now()
-        minutes = round((ahead - now) / 60)
-        lead = (
-            say("lead.hours", count=round(minutes / 60, 1))
-            if minutes >= 60
-            else say("lead.minutes", count=minutes)
-        )
-        gap = say("gap.ahead", subject=subject, lead=lead)
+        gap = say("gap.ahead", subject=subject, lead=describe_duration(ahead - now))
         if is_another_zone(ahead, now):
             raise Refusal(gap)
         return [gap]
@@ -194,3 +194,9 @@ def describe_errors(error: ValidationError) -> str:
         f"{'.'.join(map(str, problem['loc'])) or 'the whole'}: {problem['msg']}"
         for problem in error.errors()[:5]
     )
+
+
+def describe_duration(seconds: float) -> Phrase:
+    if (minutes := max(1, round(seconds / 60))) < 60:
+        return say("span.minutes", count=minutes)
+    return say("span.hours", count=round(minutes / 60, 1))

@@ -19,6 +19,8 @@ class Course:
     last: float
     has_ended: bool
     surge: ErrorSurge | None
+    # It was as common at the same time yesterday.
+    as_yesterday: bool = False
 
 
 @dataclass(frozen=True)

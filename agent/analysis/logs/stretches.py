@@ -68,6 +68,13 @@ class Timeline:
                 pending += [(low, low + cut), (low + cut, high)]
         return [self._stretch(hits, low, high) for low, high in pairwise(sorted(edges))]
 
+    def divided(self, hits: Numbers, time: float) -> tuple[Stretch, Stretch]:
+        """What lies before that time, and the rest."""
+        cut = int(np.searchsorted(self.starts, time))
+        return self._stretch(hits, 0, cut) if cut else Stretch(), self._stretch(
+            hits, cut, len(hits)
+        )
+
     def _stretch(self, hits: Numbers, low: int, high: int) -> Stretch:
         start, end = float(self.starts[low]), float(self._ends[high - 1])
         count, entries, weight = (

@@ -5,6 +5,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 from agent.analysis.ahead import Ahead
@@ -13,8 +14,9 @@ from agent.analysis.logs.cutting import shorten
 from agent.analysis.logs.entry import Entry
 from agent.analysis.logs.levels import ERROR_LEVELS, SEVERITY
 from agent.analysis.logs.patterns import Group, Groups, Span
+from agent.analysis.logs.scatter import Scatter, find_scatter
 from agent.analysis.logs.stretches import Stretch, Timeline
-from agent.analysis.logs.trends import Trend, Trends
+from agent.analysis.logs.trends import Course, Trends
 from agent.analysis.logs.vanishing import Vanishing
 
 Limit = Literal["bytes", "line_length", "patterns", "time"]
@@ -41,6 +43,7 @@ class Tally:
         self.ahead = Ahead(self._end)
         self._keyword = keyword.casefold() if keyword else None
         self._groups = Groups()
+        self._unsorted = Group("error", [], Entry("", ""))
         self._lines = self._entries = self._errors = 0
         self._first: float | None = None
         self._last: float | None = None
@@ -110,7 +113,8 @@ class Tally:
         group = self._groups.group_of(entry)
         if group is None:
             self.limits_hit.add("patterns")
-        else:
+            group = self._unsorted if is_error else None
+        if group is not None:
             group.count += 1
         time = entry.time
         if time is None:
@@ -132,7 +136,8 @@ class Tally:
 
     def _widen_slots(self) -> None:
         self._slot_seconds *= 2
-        for slots in (self._all_slots, self._error_slots, *(group.slots for group in self._groups)):
+        groups = (*self._groups, self._unsorted)
+        for slots in (self._all_slots, self._error_slots, *(group.slots for group in groups)):
             narrow = list(slots.items())
             slots.clear()
             for slot, count in narrow:
@@ -172,33 +177,46 @@ class Tally:
         has_vanished = self._vanishing_test()
         kept = max(1, limit // _PLACES_PER_VANISHED)
         groups = [group for group in self._groups if group.count]
+        if scatter := self._scatter(groups, trends):
+            groups = [scatter.whole, *(group for group in groups if group not in scatter.members)]
         groups.sort(key=lambda group: (-min(SEVERITY[group.level], 3), -group.count))
         gone = sorted(filter(has_vanished, self._groups), key=lambda g: -g.count - g.baseline_count)
 
         by_template = _by_template(groups, redact, 4 * limit)
         for group in gone[:kept]:
             by_template.setdefault((_template(group, redact), group.level), group)
-        patterns = [
-            LogPattern(
+        patterns = []
+        for (template, _), group in by_template.items():
+            varied = scatter.course if scatter and group is scatter.whole else None
+            course = varied or self._course(group, trends)
+            pattern = LogPattern(
                 template=template,
                 count=group.count,
                 level=group.level,
                 example=_example(group.example, redact),
                 first=group.first,
                 last=group.last,
-                trend="vanished" if has_vanished(group) else self._trend(group, trends),
+                trend="vanished" if has_vanished(group) else course.trend,
+                is_varied=varied is not None,
+                pause=course.pause,
             )
-            for (template, _), group in by_template.items()
-        ]
+            patterns.append(pattern)
         patterns.sort(key=_importance)
         vanished = [pattern for pattern in patterns if pattern.trend == "vanished"][:kept]
         others = [pattern for pattern in patterns if pattern not in vanished]
         return sorted(others[: limit - len(vanished)] + vanished, key=_importance)
 
-    def _trend(self, group: Group, trends: Trends | None) -> Trend | None:
-        if not (trends and group.slots):
+    def _scatter(self, groups: list[Group], trends: Trends | None) -> Scatter | None:
+        """Only of a view of the present. Around an alert, even a single error counts as current."""
+        if not self._window or self._window.alert_time is not None or self._keyword:
             return None
-        return trends.course(group.slots, self._healthy(group.baseline_count)).trend
+        course_of = partial(self._course, trends=trends)
+        return find_scatter(groups, self._unsorted, course_of, self._last or 0)
+
+    def _course(self, group: Group, trends: Trends | None) -> Course:
+        if not (trends and group.slots):
+            return Course(None)
+        return trends.course(group.slots, self._healthy(group.baseline_count))
 
     def _vanishing_test(self) -> Callable[[Group], bool]:
         if not self._all_slots:

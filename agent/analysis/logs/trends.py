@@ -13,6 +13,11 @@ Trend = Literal["new", "surging", "steady", "ended"]
 _RISE = 2.5
 _FEW = 3
 _PAUSE_SECONDS = 6
+# Trouble is over once it has been absent for this part of the time that it lasted, or a minute.
+_PROOF_OF_END = 0.1
+_LONGEST_PROOF_SECONDS = 60
+# Batches that are further apart than this are separate incidents.
+_LONGEST_CYCLE_SECONDS = 300
 # How long before or after an alert a burst may be and still be its subject.
 _NEAR_ALERT_SECONDS = 300
 
@@ -28,6 +33,14 @@ class Course:
     trend: Trend | None
     # The burst that is going on, if there is one.
     burst: Burst | None = None
+    # For how long it has been known to pause, and go on.
+    pause: float = 0.0
+
+
+@dataclass(frozen=True)
+class _Batches:
+    first: float
+    pause: float
 
 
 @dataclass(frozen=True)
@@ -38,6 +51,9 @@ class Trends:
     def course(self, slots: Mapping[int, int], healthy: Stretch | None = None) -> Course:
         """`healthy` counts the same kind in logs of a healthy period, if there are any."""
         hits = self.timeline.spread(slots)
+        batches = self._batches(hits) if self.alert_time is None else None
+        if batches:
+            return self._course_of(batches, hits, healthy)
         stretches = self.timeline.stretches(hits)
         current = [n for n, stretch in enumerate(stretches) if self._is_current(stretch, hits)]
         bursts = [burst for n in current if (burst := self._burst(stretches, n, hits, healthy))]
@@ -52,6 +68,37 @@ class Trends:
         if not current:
             return Course("ended")
         return Course("steady" if self._reaches_before_trouble() else None)
+
+    def _batches(self, hits: Numbers) -> _Batches | None:
+        """The latest run of batches, such as of retries, if the next one is not overdue."""
+        times = self.timeline.starts[hits > 0]
+        gaps = np.diff(times)
+        breaks = np.flatnonzero(gaps > max(_PAUSE_SECONDS, 2 * self.timeline.width))
+        if len(breaks) < _FEW:
+            return None
+        sizes = np.add.reduceat(hits[hits > 0], [0, *(breaks + 1)])[-_FEW - 1 :]
+        pauses = gaps[breaks[-_FEW:]]
+        pause = float(pauses.max())
+        lengths = np.diff(times[breaks[-_FEW:]])
+        is_regular = pause <= min(_LONGEST_CYCLE_SECONDS, 2.5 * pauses.min()) and bool(
+            max(lengths.max(), times[-1] - times[breaks[-1]]) <= 2 * pause
+        )
+        is_even = sizes[:-1].min() >= max(_FEW, sizes.max() / _RISE)
+        if not (is_regular and is_even) or self.timeline.end - times[-1] > 2 * pause:
+            return None
+        longer = np.flatnonzero(gaps > 3 * pause)
+        first = float(times[longer[-1] + 1] if len(longer) else times[0])
+        return _Batches(first, 2 * pause)
+
+    def _course_of(self, batches: _Batches, hits: Numbers, healthy: Stretch | None) -> Course:
+        before, during = self.timeline.divided(hits, batches.first)
+        baseline = healthy or before
+        had_time = healthy is not None or before.seconds > 2 * batches.pause
+        if had_time and during.density >= _RISE * baseline.density and differ(during, baseline):
+            return Course(
+                "surging" if baseline.hits else "new", Burst(during, baseline), batches.pause
+            )
+        return Course("steady", pause=batches.pause)
 
     def _reaches_before_trouble(self) -> bool:
         """A log that begins just before an alert may hold nothing but the incident."""
@@ -112,7 +159,8 @@ class Trends:
         quiet = self.timeline.end - times[-1] - self.timeline.width
         rhythm = self._rhythm(hits, stretch)
         usual_gap = float(np.quantile(rhythm, 0.75, method="lower")) if len(rhythm) >= 2 else 0
-        return bool(quiet <= max(_PAUSE_SECONDS, 4 * usual_gap))
+        proof = min(_LONGEST_PROOF_SECONDS, _PROOF_OF_END * (times[-1] - times[0]))
+        return bool(quiet <= max(_PAUSE_SECONDS, 4 * usual_gap, proof))
 
     def _rhythm(self, hits: Numbers, stretch: Stretch) -> Numbers:
         """The latest gaps between slots as busy as this stretch's, up to its end."""

@@ -9,7 +9,7 @@ from agent.sources.http import HttpError
 from agent.sources.kubernetes.api import optional, path_of
 from agent.sources.kubernetes.cluster import Cluster, Listing, Located
 from agent.sources.kubernetes.hosts import hosts_of_config_map, hosts_of_pod
-from agent.sources.kubernetes.objects import Json, fronts, labels_of, name_of, references
+from agent.sources.kubernetes.objects import Json, claims_of, fronts, labels_of, name_of, references
 from agent.sources.kubernetes.routing import is_named_after
 from agent.sources.kubernetes.targets import Target, parse, suggestion
 from agent.sources.protocols import SourceError, Subject
@@ -101,7 +101,11 @@ class Discoverer:
             for host in own:
                 behind[target.namespace, host].append(name)
             labels = workload.spec["selector"].get("matchLabels") or labels_of(workload.template)
-            subject = Subject(name, target.name, target.namespace, target.kind, labels, tuple(own))
+            subject = Subject(
+                *(name, target.name, target.namespace, target.kind, labels, tuple(own)),
+                claims=tuple(claims_of(workload.template)),
+                claim_templates=tuple(map(name_of, workload.spec.get("volumeClaimTemplates", []))),
+            )
             found.append(Found(subject, str(target)))
         for service in services:
             reached = behind[service["metadata"]["namespace"], name_of(service)]

@@ -169,6 +169,10 @@ class PodLogs:
             # The kubelet reports a log that it has lost with status 200.
             said = self.cluster.clip(body[:2000].decode(errors="replace"))
             return SourceError(f"the log of {name} is gone: {said}")
+        if not is_live_window:
+            # The API takes no end time.
+            wanted = [record for record in records if record[0] <= window.end]
+            return _Read(wanted, is_cut and len(wanted) == len(records))
         return _Read(records, is_cut)
 
 

@@ -15,6 +15,7 @@ PickedBy = Literal[
     "own",
     "pods",
     "workload",
+    "claims",
     "mesh_workload",
     "mesh_service",
     "ingress",

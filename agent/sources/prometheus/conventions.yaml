@@ -156,6 +156,17 @@
     replicas_waiting_ratio: >-
       clamp_min(1 - max(last_over_time(kube_daemonset_status_number_ready{$match}[$range]))
       / (max(kube_daemonset_status_desired_number_scheduled{$match}) > 0), 0)
+- name: kubelet volumes
+  picked_by: claims
+  marker: kubelet_volume_stats_capacity_bytes
+  signals:
+    # Not used over capacity, since some of a volume is reserved for root.
+    volume_usage_ratio: >-
+      1 - min(last_over_time(kubelet_volume_stats_available_bytes{$match}[$range])
+      / (kubelet_volume_stats_capacity_bytes{$match} > 0))
+    volume_inodes_usage_ratio: >-
+      max(last_over_time(kubelet_volume_stats_inodes_used{$match}[$range])
+      / (kubelet_volume_stats_inodes{$match} > 0))
 
 - name: HikariCP
   marker: hikaricp_connections_max

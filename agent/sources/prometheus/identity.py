@@ -33,6 +33,7 @@ def selectors(subject: Subject) -> dict[PickedBy, list[Selector]]:
         "host": own,
         "pods": _pods(subject, "pod", "namespace"),
         "workload": _workload(subject),
+        "claims": _claims(subject),
         "exporter": [*own, *_exporter(subject)],
         "probe": [*own, *_probe(subject)],
         "ingress": _ingress(subject),
@@ -113,6 +114,14 @@ def _workload(subject: Subject) -> list[Selector]:
     if subject.kind is None:
         return []
     return [(Matcher(subject.kind.lower(), subject.names[0]), *_within(subject, "namespace"))]
+
+
+def _claims(subject: Subject) -> list[Selector]:
+    of_each_pod = [f"{any_of([name])}-({pod_pattern(subject)})" for name in subject.claim_templates]
+    claims = [*(any_of([name]) for name in subject.claims), *of_each_pod]
+    if not (claims and subject.namespace):
+        return []
+    return [(like("persistentvolumeclaim", "|".join(claims)), *_within(subject, "namespace"))]
 
 
 def _exporter(subject: Subject) -> list[Selector]:

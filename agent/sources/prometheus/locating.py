@@ -28,7 +28,7 @@ from agent.sources.protocols import SourceError, Subject
 _LEAST_LOOKBACK = 3600
 _MOST_HOSTS = 50
 # Their labels are set by Kubernetes or a proxy, so `match` cannot be expected to fit them.
-_LABELLED_BY_OTHERS = ("pods", "workload", "ingress", "mesh_service")
+_LABELLED_BY_OTHERS = ("pods", "workload", "claims", "ingress", "mesh_service")
 _PROXY_NAMESPACE_LABELS: dict[PickedBy, tuple[str, ...]] = {
     "ingress": ("exported_namespace", "namespace"),
     "mesh_workload": ("destination_workload_namespace",),

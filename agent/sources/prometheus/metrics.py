@@ -3,18 +3,20 @@
 import asyncio
 import difflib
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
 
 import numpy as np
+import structlog
 
 from agent.analysis.digests import MetricDigest, Window
-from agent.analysis.shifts import Samples
+from agent.analysis.history import in_doubt, with_history
+from agent.analysis.series import Samples
 from agent.sources.metric_files import digest_matching, one_series
 from agent.sources.prometheus.api import PrometheusApi, Row, together
 from agent.sources.prometheus.identity import NAME_LABELS, pod_pattern
 from agent.sources.prometheus.locating import Located, locate
-from agent.sources.prometheus.pace import USUAL_INTERVAL, Pace
+from agent.sources.prometheus.pace import HISTORY, USUAL_INTERVAL, Pace
 from agent.sources.prometheus.promql import (
     Labels,
     Selector,
@@ -30,6 +32,9 @@ from agent.sources.protocols import Series, SourceError, Subject
 from config.sources.prometheus import PrometheusSource
 
 MOST_SERIES_OF_A_QUERY = 20
+_HISTORY_SECONDS = 10
+
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -42,11 +47,54 @@ class ServiceMetrics:
     queries: Mapping[str, str]
 
     async def digest(self, window: Window, metric: str | None = None) -> MetricDigest:
-        series = await self.samples(window)
-        return await asyncio.to_thread(digest_matching, series, window, metric, self.api.label)
+        located = await self._locate(window)
+        series = await self._samples(located, window)
+        digest = await self._digest(series, window, metric)
+        if window.alert_time is not None or digest.stale or not (doubted := in_doubt(digest)):
+            return digest
+        # A day of every series would be a burden on the server, and is needed only for an outage.
+        series |= await self._with_history(located, window, series, doubted)
+        digest = await self._digest(series, window, metric)
+        if any(shift.onset < window.start for shift in digest.shifts):
+            series |= await self._with_history(located, window, series, series.keys() - doubted)
+            digest = await self._digest(series, window, metric)
+        return digest
 
     async def samples(self, window: Window) -> dict[str, Samples]:
-        located = await self._locate(window)
+        return await self._samples(await self._locate(window), window)
+
+    async def _digest(
+        self, series: Mapping[str, Samples], window: Window, metric: str | None
+    ) -> MetricDigest:
+        return await asyncio.to_thread(digest_matching, series, window, metric, self.api.label)
+
+    async def _with_history(
+        self, located: list[Located], window: Window, series: Mapping[str, Samples], names: Set[str]
+    ) -> dict[str, Samples]:
+        """Those series, with coarse samples of the day before. None of them if that fails."""
+        past = Window(start=with_history(window).start, end=window.start - 1)
+        if past.end - past.start < HISTORY.range:
+            return {}
+        wanted = {*names, *(name.partition("{")[0] for name in names)}
+        try:
+            async with asyncio.timeout(_HISTORY_SECONDS):
+                earlier = await self._read(located, past, wanted.__contains__, HISTORY)
+        except (SourceError, TimeoutError) as error:
+            log.warning("the history of metrics was not read", error=str(error) or "timed out")
+            return {}
+        # "or vector(0)" makes up zeros for the time before a server had any data.
+        signs = [times[np.nan_to_num(values) != 0] for times, values in earlier.values()]
+        began = min((times[0] for times in signs if len(times)), default=window.start)
+        return {
+            name: (
+                np.concatenate([times[times >= began], series[name][0]]),
+                np.concatenate([values[times >= began], series[name][1]]),
+            )
+            for name, (times, values) in earlier.items()
+            if name in names and name in series
+        }
+
+    async def _samples(self, located: list[Located], window: Window) -> dict[str, Samples]:
         series = await self._read(located, window, lambda name: True)
         answered = {name.partition("{")[0] for name in series}
         if silent := [name for name in self.queries if name.partition("{")[0] not in answered]:
@@ -74,18 +122,22 @@ class ServiceMetrics:
         return located
 
     async def _read(
-        self, located: list[Located], window: Window, is_wanted: Callable[[str], bool]
+        self,
+        located: list[Located],
+        window: Window,
+        is_wanted: Callable[[str], bool],
+        fixed: Pace | None = None,
     ) -> dict[str, Samples]:
         """A source's query replaces the derived signal only for services on which it has data."""
         written = {**self.settings.queries, **self.queries}
-        pace = self._pace(located[0].interval if located else USUAL_INTERVAL, window)
+        pace = fixed or self._pace(located[0].interval if located else USUAL_INTERVAL, window)
         by_name = {name: query for name, query in written.items() if is_wanted(name)}
         answers = await together(self._written(*pair, pace, window) for pair in by_name.items())
         series = {name: samples for answer in answers for name, samples in answer.items()}
         replaced = {*self.queries, *(name.partition("{")[0] for name in series)}
         batches: defaultdict[Pace, dict[str, str]] = defaultdict(dict)
         for each in located:
-            pace = self._pace(each.interval, window)
+            pace = fixed or self._pace(each.interval, window)
             values = {"match": each.match(self.api.scope), "range": f"{pace.range}s"}
             for name, query in each.queries().items():
                 if is_wanted(name) and name not in replaced:

@@ -36,6 +36,10 @@ class Pace:
         return Grid.over(window.start + self.range, window.end, self.step)
 
 
+# For the day before a window. The range suits servers that thin old samples to one in five minutes.
+HISTORY = Pace(step=300, range=600)
+
+
 @dataclass(frozen=True)
 class Scraping:
     interval: int

@@ -35,6 +35,7 @@ KINDS = {
         *("pool_usage_ratio", "pool_waiting", "descriptor_usage_ratio", "replicas_waiting_ratio"),
         *(f"{store}_connection_usage_ratio" for store in ("postgres", "mysql", "redis")),
         *("postgres_replication_lag_seconds", "mysql_threads_running", "host_disk_usage_ratio"),
+        *("volume_usage_ratio", "volume_inodes_usage_ratio"),
     ],
     "other": ["restarts_per_10m"],
 }
