@@ -47,6 +47,8 @@ _UNIT = re.compile(r"\b(bytes|[kmgt]i?b)\b")
 _RECENT_SECONDS = 900
 _LEAST_SAMPLES = 8
 _LEAST_RISE = 0.002
+_LEAST_RECENT_RISE = 0.01
+_FREED = 0.05
 
 
 def near_limits(current: list[Signal], as_yesterday: Collection[str]) -> list[NearLimit]:
@@ -125,22 +127,24 @@ def _resource_of(metric: str) -> _Resource | None:
 
 def _growth(times: Floats, shares: Floats) -> float | None:
     """In an hour, if it has climbed through the window, or of late, and is not levelling off."""
+    if len(shares) < _LEAST_SAMPLES:
+        return None
+    noise = median(np.abs(np.diff(shares, 2)))
+    # What is freed again and again, as a heap is, does not fill.
+    if (np.diff(shares) < -max(_FREED, 5 * noise)).sum() > 1:
+        return None
     recent = max(_LEAST_SAMPLES, int((times > times[-1] - _RECENT_SECONDS).sum()))
-    return _climb(times, shares) or _climb(times[-recent:], shares[-recent:])
+    return _climb(times, shares, max(_LEAST_RISE, noise)) or _climb(
+        times[-recent:], shares[-recent:], max(_LEAST_RECENT_RISE, noise)
+    )
 
 
-def _climb(times: Floats, shares: Floats) -> float | None:
-    if len(shares) < _LEAST_SAMPLES or times[-1] - times[0] < _RECENT_SECONDS / 3:
+def _climb(times: Floats, shares: Floats, least: float) -> float | None:
+    """Each of its last two quarters must lie `least` above the one before."""
+    if times[-1] - times[0] < _RECENT_SECONDS / 3:
         return None
     when, levels = ([median(part) for part in np.array_split(each, 4)] for each in (times, shares))
     before, latest = levels[2] - levels[1], levels[3] - levels[2]
-    noise = median(np.abs(np.diff(shares, 2)))
-    # What is freed again and again, as a heap is, does not fill.
-    fell = float((np.maximum.accumulate(shares) - shares).max())
-    if (
-        min(before, latest) < max(_LEAST_RISE, noise)
-        or latest < before / 2
-        or fell > before + latest + 4 * noise
-    ):
+    if min(before, latest) < least or latest < before / 2:
         return None
     return round(3600 * latest / (when[3] - when[2]), 4)

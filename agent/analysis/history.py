@@ -16,7 +16,7 @@ from agent.analysis.series import Samples, Signal, as_signal, log_scale, within
 # A little over a day, so that the same time yesterday is in it.
 REACH_SECONDS = DAY + 2 * 3600
 POINTS = 312
-_AROUND_SECONDS = 1800
+_STRETCH_SECONDS = 1800
 # Levels drift more over hours than within one, so a shift must be larger.
 _MIN_CHANGE = math.log(2.5)
 _MIN_CHANGE_BESIDE = math.log(1.5)
@@ -63,7 +63,8 @@ class History:
     def is_as_yesterday(self, signal: Signal) -> bool:
         if (whole := self._signals.get(signal.name)) is None:
             return False
-        then = abs(whole.times - (self._window.end - DAY)) <= _AROUND_SECONDS
+        before = self._window.end - DAY - whole.times
+        then = (before >= 0) & (before <= _STRETCH_SECONDS)
         if not then.any():
             return False
         if signal.kind in signals.RESOURCES:
