@@ -15,6 +15,7 @@ from agent.analysis.digests import (
     LogDigest,
     MetricDigest,
     MetricShift,
+    NearLimit,
     Observation,
     Problem,
     Rollout,
@@ -56,6 +57,7 @@ class Findings:
     weighed: list[tuple[MetricShift, float]] = field(default_factory=list)
     traffic: MetricShift | None = None
     steady: dict[str, float] = field(default_factory=dict)
+    near_limit: list[NearLimit] = field(default_factory=list)
     # The errors and warnings that belong to the trouble, weightiest first.
     complaints: list[Complaint] = field(default_factory=list)
     onset: float | None = None
@@ -147,6 +149,7 @@ def _read_metrics(digest: MetricDigest, findings: Findings, incident: Incident) 
     harmful = filter(signals.is_harmful, digest.shifts)
     weighed = [(shift, incident.weight_of(shift, digest)) for shift in harmful]
     findings.steady, findings.step = digest.steady, digest.step
+    findings.near_limit = digest.near_limit
     findings.traffic = next((shift for shift in digest.shifts if shift.kind == "traffic"), None)
     faint = [(shift, FAINT * incident.weight_of(shift, digest)) for shift in digest.faint]
     findings.faint = max((w for shift, w in faint if not signals.is_wait(shift)), default=0.0)

@@ -83,6 +83,8 @@ def _for(service: str, victims: list[str], cases: Cases, graph: CallGraph) -> It
     findings = case.findings
     if findings.has_crashed:
         yield say("hypothesis.crashed")
+    for near in findings.near_limit[:1]:
+        yield say("metrics.near_limit", metric=near.metric, share=near.share)
     if case.absence:
         yield say(f"hypothesis.{case.absence.kind}", at=Moment(at=case.absence.at))
     if findings.alerts:
@@ -117,7 +119,8 @@ def _against(service: str, cases: Cases, graph: CallGraph) -> Iterator[Phrase]:
         yield say("hypothesis.old_problem", at=Moment(at=findings.problem.since))
     if findings.complaints and findings.complaints[0].is_over:
         yield say("hypothesis.over", at=Moment(at=findings.complaints[0].pattern.last or 0))
-    if findings.is_content and not (findings.shifts or findings.problem or findings.complaints):
+    signs = findings.shifts or findings.problem or findings.complaints or findings.doubt
+    if findings.is_content and not signs:
         yield say("hypothesis.looks_well")
     elif not (findings.checked or findings.suffering or findings.weighed or case.absence):
         yield say("hypothesis.unobserved")

@@ -174,3 +174,32 @@ async def test_lines_are_read_inside_a_container_runtimes_wrapping(ask):
 )
 def test_ids_are_folded(path, route):
     assert route_of(path) == route
+
+
+def hours_of(length, trouble, **how):
+    """A request every four seconds, of which every `trouble(ago)`th is troubled, or none."""
+    return [
+        line(ago, **how if trouble(ago) and ago % (4 * trouble(ago)) == 0 else {})
+        for ago in range(length * 3600, -1, -4)
+    ]
+
+
+@pytest.mark.parametrize(("kind", "how"), [("5xx", {"status": 502}), ("slower", {"seconds": 4})])
+@pytest.mark.parametrize(("age", "onset"), [(4200, "09:50:00"), (5 * 3600, "06:00:00")])
+async def test_trouble_older_than_the_window_is_dated(ask, kind, how, age, onset):
+    finding = await ask(hours_of(7, lambda ago: 25 * (ago <= age), **how))
+    said = worded(finding.facts[1])
+    assert finding.abnormal and kind in said and "from 0% to 4% of requests" in said
+    assert onset[:5] in said
+
+
+@pytest.mark.parametrize(("hours", "abnormal"), [(26, False), (3, True)])
+@pytest.mark.parametrize(("every", "how"), [(12, {"status": 502}), (1, {"seconds": 4})])
+async def test_much_trouble_is_usual_only_if_it_was_yesterday(ask, hours, abnormal, every, how):
+    assert (await ask(hours_of(hours, lambda ago: every, **how))).abnormal == abnormal
+
+
+async def test_requests_dated_hours_ahead_are_not_taken_for_the_present(ask, tmp_path):
+    with pytest.raises(Refusal) as refusal:
+        await ask([line(ago) for ago in range(3600, -8 * 3600 - 1, -60)])
+    assert "edge access log: its times run 8 hours ahead" in worded(refusal.value.reason)

@@ -158,13 +158,13 @@ async def test_many_errors_with_too_short_a_past_are_not_called_usual(
     assert status(finding) == "inconclusive"
 
 
-async def test_the_past_of_a_log_beyond_the_cap_is_sought(read_log):
-    padded = [
-        (ago, f"{line} {'x' * 400}")
-        for ago, line in log(9 * HOUR, since(5 * HOUR, 0, 0.12), every=1)
-    ]
+@pytest.mark.parametrize(("age", "is_dated"), [(5 * HOUR, True), (7 * HOUR, False)])
+async def test_the_past_of_a_log_beyond_the_cap_is_sought(read_log, age, is_dated):
+    lines = log(9 * HOUR, since(age, 0, 0.12), every=2)
+    padded = [(ago, f"{line} {'x' * 800}") for ago, line in lines]
     surge = (await read_log(padded, max_bytes=3_000_000)).observation.logs.surge
-    assert not surge.is_dated and NOW - 5 * HOUR <= surge.onset <= NOW - 4 * HOUR
+    assert surge.is_dated == is_dated
+    assert NOW - age <= surge.onset <= NOW - (age - MINUTE if is_dated else 4 * HOUR)
 
 
 def varied(agos):
@@ -184,7 +184,7 @@ RETRIES = [ago for ago in range(320, 0, -30) for _ in range(40)]
     [
         pytest.param(CALM[:1500] + varied(range(300, 15, -1)), id="nothing else"),
         pytest.param(CALM[:1000] + varied(range(800, 500, -1)), id="and then silence"),
-        pytest.param(CALM[:1500] + varied(range(300, 20, -35)), id="a few"),
+        pytest.param(CALM[:1500] + varied(range(300, 20, -15)), id="slowly"),
         pytest.param(CALM + varied(range(300, 8, -4)), id="among other lines"),
         pytest.param(CALM[:1710] + varied(range(300, 92, -3)), id="in a log that lags"),
         pytest.param(CALM + varied(RETRIES), id="in batches"),
@@ -196,6 +196,10 @@ async def test_errors_of_varying_text_go_on_as_a_whole(read_log, lines):
     first = worded(finding.facts[0])
     assert "errors of varying text, such as no match for" in first and first.endswith("(new)")
     assert status(finding) == "diagnosed"
+
+
+async def test_a_few_varied_errors_with_nothing_after_them_are_no_health(read_log):
+    assert status(await read_log(CALM[:1500] + varied(range(300, 20, -35)))) == "inconclusive"
 
 
 async def test_one_error_in_batches_goes_on_between_them(read_log):
