@@ -18,7 +18,16 @@ def around(name="source", clock=None):
 def tool_context(catalog, clock=None):
     audience = Audience(channel="slack:C1")
     return ToolContext(
-        catalog, clock or Clock(), UTC, None, None, None, audience, 3, window_seconds=3600
+        catalog,
+        clock or Clock(),
+        UTC,
+        None,
+        None,
+        None,
+        audience,
+        3,
+        window_seconds=3600,
+        tool_timeout_seconds=600,
     )
 
 

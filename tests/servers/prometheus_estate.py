@@ -167,6 +167,12 @@ class Estate(History):
         ):
             self.gauge(f"kube_{kind}_{wanted}", {"namespace": "shop", kind: "busy"}, 4)
             self.gauge(f"kube_{kind}_{ready}", {"namespace": "shop", kind: "busy"}, turning(4, 1))
+        for claim, free in (("data-store-0", 40), ("data-store-1", 3), ("data-other-store-0", 0)):
+            volume = {"namespace": "shop", "persistentvolumeclaim": claim}
+            self.gauge("kubelet_volume_stats_capacity_bytes", volume, 100)
+            self.gauge("kubelet_volume_stats_available_bytes", volume, free)
+            self.gauge("kubelet_volume_stats_inodes", volume, 100)
+            self.gauge("kubelet_volume_stats_inodes_used", volume, 20)
         self.gauge("hikaricp_connections_max", labels, 10)
         self.gauge("hikaricp_connections_active", labels, turning(2, 10))
         self.gauge("hikaricp_connections_pending", labels, turning(0, 40))

@@ -158,7 +158,7 @@ async def test_many_errors_with_too_short_a_past_are_not_called_usual(
     assert status(finding) == "inconclusive"
 
 
-@pytest.mark.parametrize(("age", "is_dated"), [(5 * HOUR, True), (7 * HOUR, False)])
+@pytest.mark.parametrize(("age", "is_dated"), [(4.5 * HOUR, True), (7 * HOUR, False)])
 async def test_the_past_of_a_log_beyond_the_cap_is_sought(read_log, age, is_dated):
     lines = log(9 * HOUR, since(age, 0, 0.12), every=2)
     padded = [(ago, f"{line} {'x' * 800}") for ago, line in lines]

@@ -263,3 +263,12 @@ async def test_a_sweep_takes_three_requests_a_service(server, source):
     before = requests_served(server)
     await asyncio.gather(*(reader(source, subject).digest(HOUR) for subject in subjects))
     assert requests_served(server) - before == 3 * len(subjects) == 300
+
+
+@pytest.mark.parametrize("claims", [{"claim_templates": ("data",)}, {"claims": ("data-store-1",)}])
+async def test_the_fullest_of_a_workloads_own_volumes_counts(source, claims):
+    digest = await reader(source, workload("store", kind="StatefulSet", **claims)).digest(HOUR)
+    assert [(each.metric, each.share) for each in digest.near_limit] == [
+        ("volume_usage_ratio", 0.97)
+    ]
+    assert digest.steady["volume_inodes_usage_ratio"] == pytest.approx(0.2)
