@@ -179,3 +179,10 @@ async def test_the_check_names_the_fields_or_the_fix(server, log_store):
     async with source(server, index="nothing-*") as store:
         [check] = await store.check()
     assert check.state == "failed" and "Set index" in check.fix
+
+
+async def test_records_that_a_shipper_dated_hours_ahead_are_noticed(server):
+    times = spread(90, NOW - 3600, NOW + 8 * 3600)
+    server.store("zoned", [{"@timestamp": iso(at), "message": "ok", "app": "pay"} for at in times])
+    found = await read(server, Subject("pay"), {"index": "zoned"})
+    assert (found.entries, found.ahead) == (10, pytest.approx(times[-1], abs=1))

@@ -187,7 +187,8 @@ def _times(slices: list[Slice], count: int) -> Iterator[float]:
 
 def _patterns(likely: list[LogPattern], seen: list[LogPattern], scale: Scale) -> list[LogPattern]:
     """An error that is too rare for the likeness is given as it was seen."""
-    unplaced = {(pattern.template, pattern.level): pattern for pattern in seen}
+    is_summed = any(pattern.is_varied for pattern in likely)
+    unplaced = {(p.template, p.level): p for p in seen if not (p.is_varied and is_summed)}
     patterns = []
     for pattern in likely:
         twin = unplaced.pop((pattern.template, pattern.level), None)

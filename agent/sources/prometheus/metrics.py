@@ -54,8 +54,8 @@ class ServiceMetrics:
             return digest
         # A day of every series would be a burden on the server, and is needed only for an outage.
         series |= await self._with_history(located, window, series, doubted)
-        digest = await self._digest(series, window, metric)
-        if any(shift.onset < window.start for shift in digest.shifts):
+        recent, digest = digest, await self._digest(series, window, metric)
+        if any(shift not in recent.shifts for shift in digest.shifts):
             series |= await self._with_history(located, window, series, series.keys() - doubted)
             digest = await self._digest(series, window, metric)
         return digest

@@ -24,7 +24,7 @@ MINUTE, HOUR = 60, 3600
 KEY = ServiceKey(environment="production", name="api")
 TIMEOUT = "ERROR call to stock timed out"
 COUPON = "ERROR coupon is not valid"
-WORDS = "oak elm ash fir yew pine birch maple cedar larch alder beech hazel rowan willow".split()
+WORDS = [a + b for a in ("oak", "elm", "ash", "fir") for b in ("leaf", "bark", "root", "seed")]
 
 
 @pytest.fixture(autouse=True)

@@ -258,11 +258,11 @@ async def test_a_failing_query_is_named(source, query, said):
         await reader(source, "otel", queries={"backlog": query}).digest(HOUR)
 
 
-async def test_a_sweep_takes_three_requests_a_service(server, source):
+async def test_a_sweep_takes_three_requests_a_service_and_one_for_a_level_in_doubt(server, source):
     subjects = [workload(name) for name in (*CONVENTIONS, "web", "busy")] * 5
     before = requests_served(server)
     await asyncio.gather(*(reader(source, subject).digest(HOUR) for subject in subjects))
-    assert requests_served(server) - before == 3 * len(subjects) == 300
+    assert len(subjects) == 100 and requests_served(server) - before == 3 * 100 + 5
 
 
 @pytest.mark.parametrize("claims", [{"claim_templates": ("data",)}, {"claims": ("data-store-1",)}])
