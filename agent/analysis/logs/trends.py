@@ -160,7 +160,9 @@ class Trends:
         rhythm = self._rhythm(hits, stretch)
         usual_gap = float(np.quantile(rhythm, 0.75, method="lower")) if len(rhythm) >= 2 else 0
         proof = min(_LONGEST_PROOF_SECONDS, _PROOF_OF_END * (times[-1] - times[0]))
-        return bool(quiet <= max(_PAUSE_SECONDS, 4 * usual_gap, proof))
+        # What comes at random leaves a gap of eight times its mean once in 3,000.
+        by_chance = 8 * (np.diff(times).mean() - self.timeline.width) if len(times) >= 20 else 0
+        return bool(quiet <= max(_PAUSE_SECONDS, 4 * usual_gap, proof, by_chance))
 
     def _rhythm(self, hits: Numbers, stretch: Stretch) -> Numbers:
         """The latest gaps between slots as busy as this stretch's, up to its end."""
