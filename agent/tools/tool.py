@@ -1,6 +1,7 @@
 """A tool is one typed function. Its signature is its schema, and its docstring tells the model."""
 
 import inspect
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
 from copy import deepcopy
@@ -11,12 +12,13 @@ from typing import Annotated, Any, Generic, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
+from agent.analysis.ahead import is_another_zone
 from agent.analysis.digests import Window
 from agent.catalog import Catalog, Service
 from agent.change import Change
 from memory.clock import Clock
 from memory.keys import Audience
-from memory.phrases import Refusal, say
+from memory.phrases import Phrase, Refusal, say
 from memory.runbooks import Runbooks
 from memory.search.recall import CaseSearch
 from memory.store import Store
@@ -47,12 +49,27 @@ class ToolContext:
     # When people say that the trouble began.
     since: float | None = None
     is_replay: bool = False
+    tool_timeout_seconds: float = 45
 
     def window(self, minutes: int | None = None) -> Window:
         end = self.clock.now()
         start = end - (minutes * 60 if minutes else self._usual_seconds())
         covered = self.alert_time is not None and self.alert_time > start
         return Window(start=start, end=end, alert_time=self.alert_time if covered else None)
+
+    def lookback_deadline(self) -> float:
+        """By time.monotonic(), for a tool that has just begun to be done with the past."""
+        return time.monotonic() + self.tool_timeout_seconds / 2
+
+    def runs_ahead(self, subject: Phrase, ahead: float | None) -> list[Phrase]:
+        """The gap to report, if any. Raises `Refusal` if the window then holds the wrong hours."""
+        if ahead is None or self.is_replay:
+            return []
+        now = self.clock.now()
+        gap = say("gap.ahead", subject=subject, lead=describe_duration(ahead - now))
+        if is_another_zone(ahead, now):
+            raise Refusal(gap)
+        return [gap]
 
     def is_whole_view(self, minutes: int | None, text_filter: str | None) -> bool:
         """Whether a reading can stand for the service. A shorter one may lack the baseline."""
@@ -177,3 +194,9 @@ def describe_errors(error: ValidationError) -> str:
         f"{'.'.join(map(str, problem['loc'])) or 'the whole'}: {problem['msg']}"
         for problem in error.errors()[:5]
     )
+
+
+def describe_duration(seconds: float) -> Phrase:
+    if (minutes := max(1, round(seconds / 60))) < 60:
+        return say("span.minutes", count=minutes)
+    return say("span.hours", count=round(minutes / 60, 1))

@@ -19,6 +19,8 @@ class Course:
     last: float
     has_ended: bool
     surge: ErrorSurge | None
+    # It was as common at the same time yesterday.
+    as_yesterday: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,8 @@ class AccessSummary:
     known_upstreams: list[str]
     # The newest request, in the window or before it.
     latest: float | None
+    # The time of the newest request, if requests go on well past the window's end.
+    ahead: float | None = None
     # Lines that were not counted, since they do not fit the format or have no time.
     unread: int = 0
     unread_example: str = ""

@@ -1,0 +1,17 @@
+gap.ahead: "{subject}：其中的时间比我的时钟快 {lead}，因此看不到当前的情况。请检查 timezone 配置和所在主机的时钟。"
+span.hours: "{count} 小时"
+span.minutes: "{count} 分钟"
+
+logs.pattern.ongoing: "{count}× {template:code}（在能读到的时间范围内一直存在）"
+logs.varied: "{count} 条内容各异的错误，例如 {template:code}"
+logs.varied.new: "{count} 条内容各异的错误，例如 {template:code}（新出现）"
+logs.varied.surging: "{count} 条内容各异的错误，例如 {template:code}（激增）"
+logs.varied.steady: "{count} 条内容各异的错误，例如 {template:code}（与平时相同）"
+logs.varied.ongoing: "{count} 条内容各异的错误，例如 {template:code}（在能读到的时间范围内一直存在）"
+logs.varied.ended: "{count} 条内容各异的错误，例如 {template:code}（已停止）"
+logs.surge.undated: "错误占比在 {onset} 之前已从 {baseline:percent} 升至 {share:percent}"
+requests.surge.undated: "{what}的占比在 {onset} 之前已从 {baseline:percent} 升至 {share:percent}"
+
+metrics.near_limit: "{metric:code} 已达上限的 {share:percent}"
+metrics.filling: "{level}，且每小时增长 {growth:percent}，约 {left}后用尽"
+metrics.bad_level: "{metric:code} 为 {value}，在能读到的时间范围内一直如此"
