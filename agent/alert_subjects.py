@@ -74,12 +74,6 @@ class AlertSubject:
     exporter_labels: frozenset[str] = frozenset()
 
 
-def service_of(alert: Alert, catalog: Catalog) -> str | None:
-    """Only one that is in the catalog."""
-    service = subject_of(alert, catalog).service
-    return service if service in catalog.services else None
-
-
 def subject_of(alert: Alert, catalog: Catalog) -> AlertSubject:
     given = {
         label: value for label, value in alert.labels.items() if 0 < len(value) <= _LONGEST_NAME

@@ -20,7 +20,7 @@ from bot.chat.adapter import Mention
 from bot.chat.terminal.adapter import local_user
 from bot.conversation.reading import usual_language
 from bot.conversation.wording import Words
-from bot.restored_freeze import Freeze, freeze_to_keep, keep_freeze, precaution
+from bot.kept_on_restore import Kept, keep_freeze, precaution, what_to_keep
 from config.errors import InputError
 from config.settings import Settings
 from memory.audit import Entry
@@ -31,6 +31,7 @@ from memory.backup.taking import ON_POSTGRESQL
 from memory.clock import Clock, iso_time
 from memory.database import FILE_NAME
 from memory.errors import StorageError
+from memory.forgetting import forget
 from memory.keys import Record
 from memory.outbox import Address, Notice, Outbox
 from memory.phrases import say
@@ -53,6 +54,7 @@ class Restored(Record):
     closed_actions: list[str] = []
     stopped_runs: list[str] = []
     frozen: bool = False
+    erased: list[str] = []
     set_aside: Path | None = None
 
 
@@ -78,10 +80,10 @@ async def restore_backup(
                     f"--resume needs that the bot has not run since the backup, but {data_dir} "
                     "does not end where the backup does. Restore without --resume."
                 )
-            freeze = None if resume else await freeze_to_keep(settings, manifest)
+            kept = Kept() if resume else await what_to_keep(settings, manifest)
             staged = settings.model_copy(update={"data_dir": staging})
             async with open_store(staged) as store:
-                restored = await _record(store, settings, manifest, freeze, close=not resume)
+                restored = await _record(store, settings, manifest, kept, close=not resume)
             set_aside = await asyncio.to_thread(_swap_in, staging, data_dir, replace)
     except OSError as error:
         raise InputError(f"Cannot restore: {error.filename or file}: {error.strerror}.") from None
@@ -149,13 +151,15 @@ async def _record(
     store: Store,
     settings: Settings,
     manifest: Manifest | None,
-    freeze: Freeze | None,
+    kept: Kept,
     *,
     close: bool,
 ) -> Restored:
-    frozen = await keep_freeze(store, freeze)
+    frozen = await keep_freeze(store, kept.freeze)
     closer = _Closer(store, settings)
     restored = await closer.close_all() if close else Restored()
+    # No run is under way now, so none refuses.
+    erased = [each for each in kept.forgotten if await forget(store, each, local_user())]
     data = {
         "backup_taken_at": manifest and manifest.taken_at,
         "resumed": not close,
@@ -163,7 +167,7 @@ async def _record(
         "stopped_runs": len(restored.stopped_runs),
     }
     await store.audit.record(Entry("restored", local_user(), data=data))
-    return restored.model_copy(update={"manifest": manifest, "frozen": frozen})
+    return restored.model_copy(update={"manifest": manifest, "frozen": frozen, "erased": erased})
 
 
 class _Closer:

@@ -86,7 +86,7 @@ class Doubts:
             for alert, name in firing
             if alert.is_news(self.now) and (name or alert.is_severe or self._is_near(alert))
         ]
-        for alert, name in (*named, *(each for each in news if each not in named)):
+        for alert, _ in (*named, *(each for each in news if each not in named)):
             yield alert.name, describe_alert(alert, self.catalog)
 
     def _is_near(self, alert: Alert) -> bool:

@@ -121,9 +121,10 @@ async def _firing(catalog: Catalog) -> tuple[list[_Firing], list[Phrase]]:
 
 def _read(source: str, alert: Alert, catalog: Catalog) -> _Firing:
     subject = subject_of(alert, catalog)
+    thing = str(subject.thing) if subject.thing else None
     if subject.service in catalog.services:
-        return _Firing(source, alert, subject.service, subject.thing and str(subject.thing))
-    return _Firing(source, alert, None, str(subject.thing) if subject.thing else subject.service)
+        return _Firing(source, alert, subject.service, thing)
+    return _Firing(source, alert, None, thing or subject.service)
 
 
 def _is_wanted(firing: _Firing, catalog: Catalog, service: Service | None) -> bool:

@@ -89,8 +89,10 @@ def restore(
     print(f"Closed cards: {len(done.closed_actions)}. Stopped runs: {len(done.stopped_runs)}.")
     if done.frozen:
         print('All actions are frozen until an approver says "unfreeze".')
+    if done.erased:
+        print(f"Erased again, as they were after the backup: {', '.join(done.erased)}.")
     if not resume:
-        tell('Whatever came after the backup is undone. Say "forget" again if needed.')
+        tell("Whatever else came after the backup is undone.")
 
 
 def prune(

@@ -1,6 +1,6 @@
 import pytest
 
-from agent.alert_subjects import Thing, labels_in, service_of, services_in, subject_of
+from agent.alert_subjects import Thing, labels_in, services_in, subject_of
 from agent.analysis.digests import Alert
 from agent.catalog import Catalog, Service
 from agent.sources.protocols import Subject
@@ -190,8 +190,9 @@ def test_a_service_that_is_called_is_no_exporter_whatever_its_name():
 def test_a_service_may_go_by_its_exporters_name_or_be_a_cron_job():
     crm, bill = (ServiceKey(environment="production", name=name) for name in ("crm", "bill"))
     catalog = Catalog("production", [Service(crm, aliases=("pg-exporter",)), Service(bill)])
-    assert service_of(alert(f"PostgresqlDown {scraped('pg-exporter')}"), catalog) == "crm"
-    assert service_of(alert(f"KubeJobFailed {STATE} job_name=bill-29500000"), catalog) == "bill"
+    assert subject_of(alert(f"PostgresqlDown {scraped('pg-exporter')}"), catalog).service == "crm"
+    job = alert(f"KubeJobFailed {STATE} job_name=bill-29500000")
+    assert subject_of(job, catalog).service == "bill"
 
 
 def test_a_label_of_any_length_names_nothing():
@@ -199,10 +200,8 @@ def test_a_label_of_any_length_names_nothing():
     assert read(written) == (None, "node n1")
 
 
-def test_only_a_known_service_is_given_to_tools():
-    stranger = alert("Slow service=stranger")
-    assert subject_of(stranger, CATALOG).service == "stranger"
-    assert service_of(stranger, CATALOG) is None
+def test_a_subject_need_not_be_known():
+    assert subject_of(alert("Slow service=stranger"), CATALOG).service == "stranger"
 
 
 def test_the_runs_of_a_cron_job_are_one_thing():

@@ -200,6 +200,19 @@ async def test_a_restore_keeps_a_later_freeze(plant):
     assert "frozen, by slack:U2" in await answer_to_an_order(plant)
 
 
+async def test_a_restore_brings_back_no_case_that_was_erased_since(plant):
+    async with plant.running():
+        await plant.say("remember: the zebra certificate stalls the export")
+        await plant.say("remember: the yak queue drains at night")
+    path = await back_up(plant)
+    async with plant.running():
+        await plant.say("forget case W1", user="U2")
+    for _ in range(2):
+        assert (await restore(plant, path)).erased == ["W1"]
+    stored = b"".join(each.read_bytes() for each in plant.config["data_dir"].glob("watchmate.db*"))
+    assert b"yak queue" in stored and b"zebra" not in stored
+
+
 @pytest.mark.parametrize("loss", [*LOSSES, lose_the_folder])
 async def test_a_restore_that_cannot_tell_freezes(plant, loss):
     database, path = await backed_up_and_then(plant, "help")

@@ -13,7 +13,7 @@ from config.settings import Settings
 from config.sources import AnySource
 
 ROOT = Path(__file__).parents[2]
-PAGES = [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
 
 def setting_names(section, prefix=""):

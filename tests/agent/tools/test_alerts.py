@@ -1,6 +1,5 @@
 import pytest
 
-from agent.alert_subjects import service_of
 from agent.analysis.digests import Alert
 from agent.catalog import Environments, Service, Shared
 from agent.sources.protocols import SourceError, Subject
@@ -42,10 +41,14 @@ def catalog(*alerts, only=None):
         ({"pod": "db-0", "namespace": "shop"}, "db"),
         ({"deployment": "web", "namespace": "other"}, None),
         ({"instance": "node-1"}, None),
+        ({"service": "stranger"}, None),
     ],
 )
-def test_which_service_an_alert_is_about(labels, service):
-    assert service_of(alert("A", **labels), catalog()) == service
+async def test_which_service_an_alert_is_about(labels, service):
+    known = catalog(alert("A", **labels))
+    listed = {name: await list_alerts(known, each) for name, each in known.services.items()}
+    about = [name for name, finding in listed.items() if name in finding.concerns]
+    assert about == ([service] if service else [])
 
 
 async def test_alerts_are_grouped_with_the_severe_first_and_the_muted_last():

@@ -1,6 +1,7 @@
-"""A restore never lifts a freeze. Where it cannot tell whether there was one, it freezes."""
+"""What a restore carries over from the data that it replaces: a freeze, and erasures."""
 
 import asyncio
+from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import select
@@ -14,28 +15,40 @@ from memory.database import FILE_NAME, Database
 from memory.errors import StorageError
 from memory.store import Store, open_audit_log
 from memory.tables.actions import FREEZE, switches
+from memory.tables.cases import cases, forgotten_cases
 
 # A row of `switches`.
 Freeze = dict[str, Any]
 
 
-def precaution() -> Freeze:
-    return {"name": FREEZE, "person": BOT, "at": Clock().now()}
+@dataclass(frozen=True)
+class Kept:
+    freeze: Freeze | None = None
+    # The ids of erased cases.
+    forgotten: tuple[str, ...] = ()
 
 
-async def freeze_to_keep(settings: Settings, manifest: Manifest) -> Freeze | None:
-    """None only if the data that is there goes on from the backup, is whole, and has no freeze."""
+def precaution() -> Kept:
+    """Where it cannot tell whether there was a freeze, it freezes."""
+    return Kept({"name": FREEZE, "person": BOT, "at": Clock().now()})
+
+
+async def what_to_keep(settings: Settings, manifest: Manifest) -> Kept:
+    """The data that is there is trusted only if it goes on from the backup, and is whole."""
     path, witness = settings.data_dir / FILE_NAME, Witness(settings.data_dir)
     if not await asyncio.to_thread(lambda: path.is_file() and path.stat().st_size > 0):
         return precaution()
     try:
-        if freeze := await _freeze_in(Database(settings.data_dir)):
-            return freeze
+        found = await _read(Database(settings.data_dir))
         async with open_audit_log(settings) as audit:
             goes_on = await audit.holds(Receipt(manifest.audit_entries, manifest.audit_head))
-            return None if goes_on and not await witness.missed_in(audit) else precaution()
+            is_whole = not await witness.missed_in(audit)
     except StorageError:
         return precaution()
+    if goes_on and is_whole:
+        return found
+    # Another installation's ids name other cases.
+    return Kept(found.freeze or precaution().freeze, found.forgotten if goes_on else ())
 
 
 async def keep_freeze(store: Store, freeze: Freeze | None) -> bool:
@@ -49,10 +62,12 @@ async def keep_freeze(store: Store, freeze: Freeze | None) -> bool:
     return freeze is not None
 
 
-async def _freeze_in(database: Database) -> Freeze | None:
+async def _read(database: Database) -> Kept:
+    # An erased case may have been imported again.
+    gone = select(forgotten_cases.c.case_id).except_(select(cases.c.id))
     try:
         async with database.read() as connection:
             row = (await connection.execute(select(switches).filter_by(name=FREEZE))).first()
-        return row._asdict() if row else None
+            return Kept(row._asdict() if row else None, tuple(await connection.scalars(gone)))
     finally:
         await database.close()
