@@ -31,8 +31,8 @@ class Name(NamedTuple):
 LONGEST_NAME = 80
 # In lower case, what a name must hold to be worth reading.
 SECRET_PART = (
-    r"p(?:ass|w|s[wk]|epper|(?:at|in(?:_?code)?)(?![a-z]))|s(?:ecret|ess|alt|k\b)|token|cred|key"
-    r"|auth|jwt|otp|hmac|bearer|cvv|mnemonic"
+    r"p(?:ass|w|s[wk]|epper|(?:at|in(?:_?code)?)(?![a-z]))|s(?:ecret|ess|alt|k\b)|tok|tkn|cred|key"
+    r"|auth|jwt|otp|hmac|bearer|cvv|mnemonic|(?:erlang|release)[_.-]?cookie"
 )
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -44,9 +44,10 @@ _PASSWORD = re.compile(
 _TOKEN = re.compile(
     r"\w*(?:secret(?!ar|s)|token(?!i[sz]|s))\w*|credentials?|creds|psk|\w*sess(?:ion)?id|masterauth"
 )
+_TOKEN_PAIRS = (("session", "id"), ("erlang", "cookie"), ("release", "cookie"))
 _LIKELY = re.compile(
     r"\w*(?:secrets|tokens)|keys|apikeys|cred|auth|basicauth|authcode|jwt|bearer|hmac|pat|salt"
-    r"|pepper|sk|mnemonic|pin|pincode|t?otp|cvv"
+    r"|pepper|sk|mnemonic|pin|pincode|t?otp|cvv|tok|tkn"
 )
 _KEY = re.compile(r"(?!(?:mon|don|tur|hoc|joc|whis|hot|[pfu]|val)key)(\w*)key")
 
@@ -98,7 +99,7 @@ _DESCRIPTIONS = _words(
     " result reason error errors exception failed failure failures attempts retries reset rotation"
     " refresh renewal review request response filter handler controller encoder validator util"
     " utils factory class authentication login prompt stdin env var command cmd through volume"
-    " mount selector fingerprint serializer deserializer go py java js ts rb"
+    " mount selector backend engine driver fingerprint serializer deserializer go py java js ts rb"
 )
 
 
@@ -139,13 +140,15 @@ def _secrecy_at(words: list[str], place: int, is_variable: bool) -> Secrecy:
 def _secrecy_of_word(word: str, before: str, is_variable: bool) -> Secrecy:
     if (word == "tokens" and before in _COUNTS) or (word == "token" and before in _MARKERS):
         return Secrecy.REMOTE
+    if (before, word) == ("existing", "secret"):  # How Helm charts name a Secret.
+        return Secrecy.REMOTE
     if word == "pass" and not is_variable and before in _PLAIN_PASSES:
         return Secrecy.NONE
     if word == "pass" and not before:
         return Secrecy.TOKEN
     if _PASSWORD.fullmatch(word) or (word == "phrase" and before == "pass"):
         return Secrecy.PASSWORD
-    if _TOKEN.fullmatch(word) or (before, word) == ("session", "id"):
+    if _TOKEN.fullmatch(word) or (before, word) in _TOKEN_PAIRS:
         return Secrecy.TOKEN
     if key := _KEY.fullmatch(word):
         owner = key[1] or before

@@ -45,6 +45,11 @@ _USER_FIRST = re.compile(r"[\w.@-]{1,40}(?: ?/ ?|:| and )(?=[!-~]{6})")
 _NAMED_AFTER = re.compile(
     r"(?<![^\s\"'`])([^\s\"'`]{6,80})[\"'`]? (?:as|is) (?:the|your|my|our|a) (?:[\w-]+ ){0,3}\Z"
 )
+# "Log in to Grafana with admin / …"
+_LOGIN = re.compile(
+    r"\b(?:log|sign)[ -]?(?:in|on)(?:to)?(?: \S{1,60}+){0,4}? (?:with|as|using|is) "
+    r"[\w.@-]{1,40}+(?: / | and )"
+)
 
 _CHINESE_NAME = "密码|密碼|口令|密钥|秘钥|密鑰|私钥|令牌|凭证|凭据|憑證|授权码|验证码|账密"
 _CHINESE_VALUE = (
@@ -113,6 +118,12 @@ def _secret_at(text: str, position: int, secrecy: Secrecy) -> Span | None:
 def _end_of_value(text: str, position: int) -> int:
     value = value_at(text, position, whole=True)
     return value.span.end if value else position
+
+
+def find_logins(text: str, lower: str) -> Iterator[Span]:
+    for match in _LOGIN.finditer(lower):
+        if (value := value_at(text, match.end())) and looks_secret(value.text):
+            yield Span(value.start, _end_of_value(text, match.end()))
 
 
 def find_in_chinese(text: str, lower: str) -> Iterator[Span]:

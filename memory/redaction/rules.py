@@ -7,13 +7,20 @@ from itertools import accumulate
 
 from memory.redaction.commands import find_in_commands
 from memory.redaction.named import find_named
-from memory.redaction.prose import find_in_chinese
+from memory.redaction.prose import find_in_chinese, find_logins
 from memory.redaction.protocols import find_in_protocols
 from memory.redaction.spans import Span, blanked
 from memory.redaction.tokens import find_tokens
 from memory.redaction.urls import find_in_urls
 
-_RULES = (find_named, find_in_protocols, find_in_urls, find_in_commands, find_in_chinese)
+_RULES = (
+    find_named,
+    find_in_protocols,
+    find_in_urls,
+    find_in_commands,
+    find_logins,
+    find_in_chinese,
+)
 _BETWEEN = '", "'
 # After a flag or a variable, the rest of the argument is the value, spaces and all.
 _BEFORE_VALUE = re.compile(r"(?:-\w|(?:-[\w.-]+|[A-Z\d_]+)=)?")

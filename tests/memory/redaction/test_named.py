@@ -30,7 +30,7 @@ def assert_only_the_secret_goes(form, *secrets):
         *("PGPASSWORD", "dbPasswordOld", "db_password_orders", "SECRET_FOR_BILLING", "smtp.pass"),
         *("GITHUB_PAT", "MAILGUN_KEY_EU", "REDIS_PASS_2", "client-secret-v2", "APIKEY", "WIFI_PSK"),
         *("PASSWORD_HASH", "HASH_SALT", "API_KEYS", "DB_CREDS", "keystorePass", "TOKEN_GITHUB"),
-        *("DBPASSPROD", "REDIS_AUTH", "_auth", "input_token"),
+        *("DBPASSPROD", "REDIS_AUTH", "_auth", "input_token", "erlangCookie", "ENROLL_TOK"),
     ],
 )
 @pytest.mark.parametrize("form", ["a=1 {}=§ b=2", '{{"{}": "§", "b": 2}}', "a:\n  {}: §\n  b: 2"])
@@ -169,6 +169,9 @@ def test_a_password_in_a_sentence(form):
     [
         "the api key for stripe is § and it works",
         "password for bob: §",
+        "log in to grafana.internal with admin / § for now",
+        "sign in as ops@corp and §",
+        "join_tkn=§",
         "use § as the password",
         "log in with password § please",
         "machine db login bob password §",
@@ -269,6 +272,8 @@ def test_the_cause_after_a_secret_word_stays(name, cause):
         "first pass: scanning; second_pass=skipped bypass=cache compass=north proxy_pass http://a1",
         "PASSWORD_FILE=/run/secrets/db TOKEN_URL=https://sso/token token_ttl=3600s",
         "GOOGLE_APPLICATION_CREDENTIALS=/etc/gcp/sa.json secretName: orders-tls-2",
+        "existingSecret: redis-auth-prod\nSECRET_BACKEND=aws-secrets-manager tok=IDENT",
+        "cannot log in with Chrome and Safari; sign in with SSO / OAuth2 fails; login is 500 / 503",
         "c.s.JwtTokenProvider : Signature mismatch; TokenExpiredError: jwt expired",
         "BadCredentialsException: Bad credentials at token.go:123",
         "credentials: ECONNRESET; token: AccessDenied; authorization: ETIMEDOUT",

@@ -113,7 +113,7 @@ def test_a_providers_token_needs_no_name(prefix):
         ("?token=abcd1234&page=2", "?token=_&page=2"),
         ("Login(user=bob, password=abc)", "Login(user=bob, password=_)"),
         ('{"password":"","token":"abcd1234","n":1}', '{"password":"","token":"_","n":1}'),
-        ("api_key=4821 token=4821", "api_key=_ token=4821"),
+        ("apikey=4821 token=4821", "apikey=_ token=4821"),
         ('{"password": 123456}', '{"password": _}'),
         ('token= "password": "hunter2"', 'token= "_": "_"'),
         ("password: letmein please", "password: _ please"),
