@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from agent.analysis.severity import SEVERE, rank_of
 from memory.change_record import RecordedChange
 from memory.keys import Record
 from memory.phrases import Phrase
@@ -183,11 +184,11 @@ class Alert(Record):
 
     @property
     def is_severe(self) -> bool:
-        return self.severity.casefold() in ("critical", "page", "error", "emergency", "disaster")
+        return rank_of(self.severity) >= SEVERE
 
     @property
     def is_notice(self) -> bool:
-        return self.severity.casefold() in ("info", "none")
+        return rank_of(self.severity) == 0
 
     def is_news(self, now: float) -> bool:
         """Not muted, nor a mere notice, nor a warning that people have lived with for a day."""

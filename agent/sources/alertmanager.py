@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter, ValidationError
 
 from agent.analysis.digests import Alert
+from agent.analysis.severity import rank_of
 from agent.change import Operation
 from agent.sources.http import HttpApi, HttpError, failed_check
 from agent.sources.protocols import Alerts, Controls, SourceError
@@ -21,7 +22,6 @@ MOST_ALERTS = 1000
 AUTHOR = "watchmate"
 # These fire at all times: one proves that alerting works, and the other mutes minor alerts.
 ALWAYS_FIRING = ("Watchdog", "DeadMansSwitch", "InfoInhibitor")
-_GRAVEST_FIRST = ("critical", "page", "error", "high", "warning")
 _LONGEST_TEXT = 300
 _URL_FIX = "Point url at the address that /api/v2/alerts is under."
 
@@ -211,9 +211,8 @@ def _has_times(silence: _Silence, began: float, ends: float) -> bool:
 
 
 def _urgency(alert: _Posted) -> tuple[bool, int, float]:
-    severity = alert.labels.get("severity", "").lower()
-    gravity = (*_GRAVEST_FIRST, severity).index(severity)
-    return alert.status.state == "suppressed", gravity, -alert.starts.timestamp()
+    rank = rank_of(alert.labels.get("severity", ""))
+    return alert.status.state == "suppressed", -rank, -alert.starts.timestamp()
 
 
 def _written(at: float) -> str:

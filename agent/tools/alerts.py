@@ -12,6 +12,7 @@ from pydantic import Field
 
 from agent.alert_subjects import subject_of
 from agent.analysis.digests import Alert, Observation
+from agent.analysis.severity import rank_of
 from agent.catalog import Catalog, Service
 from agent.change import Change, Operation
 from agent.evidence import Finding
@@ -23,7 +24,6 @@ _MOST_LISTED = 8
 _MOST_KEPT_A_SERVICE = 10
 _MOST_STRAYS = 50
 _MOST_THINGS = 3
-_SEVERITIES = ("critical", "page", "error", "warning")
 
 
 @dataclass(frozen=True)
@@ -138,9 +138,7 @@ def _matches(alert: Alert, matchers: Mapping[str, str]) -> bool:
 
 
 def _urgency(firing: _Firing) -> tuple[bool, int, float]:
-    severity = firing.alert.severity.casefold()
-    place = _SEVERITIES.index(severity) if severity in _SEVERITIES else len(_SEVERITIES)
-    return firing.alert.muted, place, -firing.alert.since
+    return firing.alert.muted, -rank_of(firing.alert.severity), -firing.alert.since
 
 
 def describe_alert(alert: Alert, catalog: Catalog) -> Phrase:

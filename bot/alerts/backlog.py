@@ -12,11 +12,11 @@ import structlog
 from sqlalchemy import ColumnElement, select, tuple_
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from agent.analysis.severity import SEVERE
 from agent.catalog import Environments
 from bot.alerts.alert import Incoming
 from bot.alerts.grouping import HOUR, Grouping, Outcome
 from bot.alerts.problem import Member, Problem, load_problems, save_problem
-from bot.alerts.severity import SEVERE
 from config.alerts import AlertSettings
 from memory.audit import Entry
 from memory.store import Store

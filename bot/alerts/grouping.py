@@ -7,11 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from agent.analysis.severity import SEVERE, rank_of
 from agent.catalog import Environments
 from bot.alerts.alert import Incoming
 from bot.alerts.problem import Member, Problem, Tally, trouble_of
 from bot.alerts.resolutions import also_resolved
-from bot.alerts.severity import SEVERE, rank_of
 from bot.alerts.symptoms import callees_of, is_explained
 from config.alerts import AlertSettings
 

@@ -1,12 +1,12 @@
 """Reads another bot's message as an alert."""
 
 from agent.alert_subjects import Thing, labels_in, services_in, subject_of
+from agent.alert_titles import title_of
 from agent.analysis.digests import Alert
+from agent.analysis.severity import severity_in
 from agent.catalog import Environments
 from bot.alerts.alert import Incoming, fingerprint_of
 from bot.alerts.routing import Router
-from bot.alerts.severity import severity_in
-from bot.alerts.titles import title_of
 from bot.chat.adapter import Overheard
 from bot.conversation.understanding.which_environment import named_in
 from memory.phrases import shorten

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.alert_subjects import Thing
-from bot.alerts.severity import rank_of
+from agent.analysis.severity import rank_of
 from config.alerts import AlertSettings
 from memory.keys import Thread
 from memory.tables.alerts import alert_problems

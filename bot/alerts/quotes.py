@@ -7,11 +7,11 @@ from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.actions.action import Terms
+from agent.alert_titles import title_of
 from agent.request import Quote, Request
 from agent.tools.quotes import read_quote
 from bot.alerts.problem import Problem, Tally, load_problems
 from bot.alerts.summary import telling_first
-from bot.alerts.titles import title_of
 from memory.database import Database
 from memory.keys import Thread
 from memory.phrases import shorten

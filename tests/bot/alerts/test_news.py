@@ -3,8 +3,8 @@
 import pytest
 from sqlalchemy import select
 
+from agent.analysis.severity import rank_of
 from bot.alerts.problem import Problem
-from bot.alerts.severity import rank_of
 from bot.chat.adapter import Overheard, Post
 from bot.conversation.tasks import Task
 from memory.keys import Thread

@@ -2,11 +2,11 @@ from collections import Counter
 
 import pytest
 
+from agent.alert_titles import title_of
 from agent.catalog import Environments, Service
 from bot.alerts.grouping import Grouping
 from bot.alerts.overheard import read_overheard
 from bot.alerts.routing import Router
-from bot.alerts.titles import title_of
 from bot.chat.adapter import Overheard
 from config.settings import Settings
 from memory.keys import ServiceKey, Thread
