@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import httpx
 import openai
 from langchain_openai import AzureChatOpenAI, ChatOpenAI
 from pydantic import SecretStr
@@ -199,7 +200,7 @@ def _chat_model(settings: ModelSettings) -> ChatOpenAI | AzureChatOpenAI:
         "use_responses_api": False,
         # Whatever is left open here, the libraries take from variables that nothing has checked.
         "openai_proxy": None,
-        "http_async_client": openai.DefaultAsyncHttpxClient(
+        "http_async_client": httpx.AsyncClient(
             trust_env=may_use_proxy(settings.endpoint),
             follow_redirects=False,
             event_hooks=capping_hooks(),
