@@ -15,6 +15,7 @@ from memory.keys import Record
 Words = Annotated[frozenset[str], BeforeValidator(str.split)]
 
 _TOKEN = re.compile(r"[a-z0-9]+|[^\W\d_a-z]+")
+AMOUNT = re.compile(r"v?\d+(?:am|pm|[smhd]|ms|mins?|hrs?|ish)?")
 _ENDINGS = (
     *((ending, "") for ending in ("s", "es", "ed", "ing", "ly", "nt")),
     *((ending, "e") for ending in ("ed", "ing")),
@@ -40,23 +41,30 @@ class Vocabulary(Record):
     asking_why: Words
     ordinary: Words
     glossary: dict[str, str]
-    recoveries: Words
-    good_news: Words
+    subjects: Words
+    denials: Words
+    hedges: Words
+    wellness: Words
+    checking: Words
+    good_openings: Words
+    good_endings: Words
     bad_news: Words
 
     def topic_of(self, word: str) -> str | None:
         return next((name for name, topic in self.topics.items() if word in topic.words), None)
 
-    def is_ordinary(self, word: str) -> bool:
+    @staticmethod
+    def is_form_of(word: str, among: frozenset[str]) -> bool:
         stems = [word[: -len(end)] + rest for end, rest in _ENDINGS if word.endswith(end)]
         # As in "running" and "shipped".
         stems += [stem[:-1] for stem in stems if stem[-1:] == stem[-2:-1]]
-        return not self.ordinary.isdisjoint([word, *stems])
+        return not among.isdisjoint([word, *stems])
 
     def knows(self, word: str) -> bool:
-        lists = (self.failures, self.asking, self.wondering, self.asking_why)
+        lists = (self.failures, self.asking, self.wondering, self.asking_why, self.subjects)
         return (
-            self.is_ordinary(word)
+            any(self.is_form_of(word, each) for each in (self.ordinary, self.checking))
+            or bool(AMOUNT.fullmatch(word))
             or any(word in each for each in lists)
             or bool(self.topic_of(word))
         )

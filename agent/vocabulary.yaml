@@ -48,6 +48,37 @@ asking: is are was were has have do does did 吗 么 没
 wondering: any anything anywhere whether if check no nothing 有没有 是否 是不是 有无 没有
 asking_why: why 为什么 为啥 怎么回事 咋回事 原因
 
+# What "is the … ok?" may ask after, besides a service or a topic.
+subjects: >-
+  it there this that they we you i all any anything anyone anybody everything everyone something
+  someone nothing thing stuff life prod production staging environment env system site website
+  service app application api backend platform cluster stack fleet infra deploy deployment release
+  rollout rollback hotfix restart upgrade update change fix incident issue problem alert log metric
+  status health load situation request response either both 网站 站点
+
+# A statement with one of the first is a complaint, unless the speaker only hedges, or says that a
+# named service is not well.
+denials: not t no never nobody cannot cant didn doesn won isn isnt dont 不 没 没有
+hedges: >-
+  sure idea rush worry worries urgent know think tell remember deal alert alerts alarm page pages
+  sleep problem problems issue issues mind want need please if whether check confirm just
+  确定 不确定 知道 清楚 放心 告警 报警 事 问题 异常 不错 不要 不过 是否 排除 别
+wellness: >-
+  healthy working work works responding respond ok okay well right good fine up normal happy stable
+  running restarts restarting alive alright green quiet calm clean clear safe solid smooth steady
+  正常 对劲 好 行 稳定 响应 稳 平稳 健康 顺利 良好 还行 不错
+
+# A message with none of these, and no word of wellness, failure or a topic, is not about health.
+checking: >-
+  check recheck look see investigate diagnose troubleshoot inspect examine assess review scan sweep
+  verify confirm peek glance eyeball dig poke status state health sitrep rundown lowdown summary
+  overview recap update pulse vital condition shape situation how hows wrong problem issue trouble
+  alert alarm incident abnormal anomaly anomalies unusual weird odd strange suspicious worry worried
+  concern unhealthy unstable degraded flaky fire behave hold cope recover happen happening anything
+  everything spike restart load log metric cause quick
+  看 查 看看 看下 瞅 瞧 瞄 扫 检查 排查 巡检 分析 确认 调查 定位 状态 状况 情况 现状 概况 怎么 怎样 如何 咋
+  问题 异常 事 故障 告警 报警 恢复 重启 日志 指标 监控 毛病 动静 风险 表现 原因 根因 回事 波动 抖动 负载
+
 ordinary: >-
   a abnormal about above absolutely acceptable across actually after afternoon afterwards again ago
   ahead alarm alert alive all almost along already alright also although always am among an and
@@ -60,20 +91,20 @@ ordinary: >-
   climb clock close cluster coffee come comfortable coming commit concern condition confirm continue
   cool cope correct could couldn count couple creep cruise curious current cut d daily dashboard day
   deal dear decent deep definitely degrade degraded demo deploy deployment detail diagnose did didn
-  different dig dinner do dodgy does doesn doing don done dont double dozen drift dude dumb dunno
+  different dig dinner dip do dodgy does doesn doing don done dont double dozen drift dude dumb dunno
   during each earlier early eight either elevated else end enough entire entry env environment eod
   especially even evening ever every everyone everything everywhere exactly examine excellent expect
   explain extra eye eyeball far fare feel feeling felt few fewer figure final find fine finish fire
   first fishy five fix flaky flat fleet flight folks for forget found four fresh friday friend from
   front fully funky funny further fyi general generally get getting gimme give given glance glitch
-  go going gone gonna good got gotta grafana graph great green grow guess gut guy had hadn haha half
+  go going gone gonna good got gotta grab graph great green grow guess gut guy had hadn haha half
   hand handle handoff handover hang happen happy has hasn have haven having he head headroom health
   healthier healthy hear heard heavy hello help her here herself hey hi hiccup high higher him
   himself his hit hiya hm hmm hold home honestly hope hopefully hotfix hour how hows huge huh hum
   hunch hurt i idea idle if im imagine impact impression in incident indeed indicator inside inspect
   instead into investigate is isn isnt issue it its itself jump just k8s keep kill kind kinda kindly
   know kubernetes land laptop large last late lately later latest launch lead least leave left lemme
-  less let level life like limit line literally little live ll load log logging lol long look looks
+  less let level life like limit line literally little live ll load log logging lol long lookin lose love look looks
   lot lowdown lower lunch m made main major make man manager many margin mate matter max may maybe
   me mean meanwhile meeting mention merge metric midnight might min mind mine minor minute moment
   monday monitor month more morning most mostly move much must mustn my myself n nah namespace nasty
@@ -98,12 +129,12 @@ ordinary: >-
   thank thanks thankyou that the their them themselves then there these they thing think thinking
   third thirty this those though thought three threshold through throw thursday thx tick till time
   tiny to today told tomorrow tonight too took totally touch toward trend trouble troubleshoot try
-  tuesday turn twenty twice ty u ugh ugly um under unhappy unhealthy unless unstable until unusual
+  tuesday turn twenty two ty u ugh ugly um under unhappy unhealthy unless unstable until unusual
   up upcoming update upgrade upon ur urgent us usage use usual usually utc utilisation utilization
   ve verify version versus very vibe vital vs wait wake wanna want warning was wasn watch watchmate
   way we wednesday week weekend weird well went were weren what whats when whenever where whether
   which while who whole whom whose why will wish with within without wobble woke won wonder wonky
-  work workload worried worry worrying worse worth would wow wrap wrong wtf y ya yeah year yep yes
+  work workload worried worry worrying worse worth would wow wrap write wrong wtf y ya yeah year yep yes
   yesterday yet yikes yo you your yours yourself yup zero
   的 了 吗 么 呢 吧 啊 呀 哈 嘛 啦 哦 是 不 没 有 在 还 都 也 又 就 很 太 挺 再 和 跟 与 或
   把 被 给 对 从 到 后 前 中 上 下 里 个 些 点 这 那 哪 啥 咋 我 你 您 它 们 请 帮 看 查 好
@@ -140,8 +171,8 @@ glossary: {
 }
 
 # Of another bot's message. It is taken for a firing alert unless it only brings good news.
-recoveries: resolved recovered recovery cleared ok 已恢复 恢复 已解决
-good_news: >-
+good_openings: deployed released merged successfully
+good_endings: >-
   finished completed complete succeeded successful successfully success passed deployed released
   merged started 完成 成功 通过
 bad_news: >-

@@ -20,8 +20,10 @@ def is_bad(metric: str, value: float, *, is_usual: bool = False) -> bool:
     if (share := signals.failing_share(metric, value)) is not None:
         return share >= (CHRONIC_SHARE if is_usual else HIGH_ERROR_SHARE)
     kind = signals.kind_of(metric)
-    if is_usual or kind not in ("errors", "latency"):
+    if is_usual or kind not in ("errors", "latency", "cpu"):
         return False
+    if kind == "cpu":
+        return signals.is_nearly_full(metric, value)
     if kind == "errors":
         return value >= 1
     seconds = signals.in_seconds(metric, value)

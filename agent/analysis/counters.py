@@ -9,7 +9,8 @@ from agent.analysis.signals import kind_of, words_of
 
 Floats = NDArray[np.float64]
 
-_ALREADY_A_RATE = re.compile(r"\b(rate|ratio|percent|pct|per|[rqt]ps|util\w*|usage)\b")
+# Rates, shares and ages, which can climb without being totals.
+_NO_TOTAL = re.compile(r"\b(rate|ratio|percent|pct|per|[rqt]ps|util\w*|usage|longest|oldest|age)\b")
 
 
 def is_counter(name: str, values: Floats) -> bool:
@@ -25,7 +26,7 @@ def is_counter(name: str, values: Floats) -> bool:
         return False
     if words.endswith(" total"):
         return True
-    if _ALREADY_A_RATE.search(words) or rises < 8:
+    if _NO_TOTAL.search(words) or rises < 8:
         return False
     return words.endswith((" count", " sum")) or (kind != "latency" and rises >= 0.8 * len(steps))
 

@@ -187,12 +187,17 @@ class Alert(Record):
         return rank_of(self.severity) >= SEVERE
 
     @property
-    def is_notice(self) -> bool:
-        return rank_of(self.severity) == 0
+    def is_heartbeat(self) -> bool:
+        """It fires at all times, to prove that alerting works."""
+        return self.severity.casefold() == "none"
+
+    def is_fresh(self, now: float) -> bool:
+        return now - self.since < 86400
 
     def is_news(self, now: float) -> bool:
         """Not muted, nor a mere notice, nor a warning that people have lived with for a day."""
-        return not (self.muted or self.is_notice) and (self.is_severe or now - self.since < 86400)
+        is_notice = rank_of(self.severity) == 0
+        return not (self.muted or is_notice) and (self.is_severe or self.is_fresh(now))
 
 
 class ServiceStatus(Record):

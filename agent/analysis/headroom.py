@@ -36,13 +36,18 @@ _RESOURCES = (
     _Resource(r"pools?|conns?|connections?|hikaricp|sockets?|sessions?|slots?|连接", ((0.7, 1.0),)),
     _Resource(r"queues?|队列", ((0.7, 1.0),)),
 )
+# Whatever else is given as a share that is used, such as a tablespace or a quota.
+_ANY_OTHER = _Resource(r"used|usage|full|使用率|占用率", _DISK, usual_up_to=0.95)
 _NOT_A_FILLING = re.compile(
     r"\b(hits?|miss\w*|reuse\w*|frag\w*|gc|swap|io|reads?|writes?|wait\w*|pending|cached?$|buffers?"
     r"|time|seconds|ms|rate|per|min|created|requests?)\b"
 )
 _WHOLE = re.compile(r"\b(limits?|max|maximum|capacity|quota|total|size)\b")
 _PART = re.compile(r"\b(used|usage|in use|active|busy|open|current|rss|working set|depth|length)\b")
+_IN_USE = re.compile(r"\b(in use|active|busy)\b")
 _LEFT = re.compile(r"\b(free|avail|available|remaining)\b")
+# With no unit and no limit beside it, agents and clouds give this in percent.
+_DISK_USAGE = re.compile(r"\b(disk|filesystem|fs|volume|inodes?)( space)? usage$")
 _UNIT = re.compile(r"\b(bytes|[kmgt]i?b)\b")
 _RECENT_SECONDS = 900
 _LEAST_SAMPLES = 8
@@ -82,6 +87,8 @@ def _shares(current: list[Signal]) -> Iterator[tuple[Signal, _Resource, Floats]]
             _PART.search(words) or _LEFT.search(words) or not _WHOLE.search(words)
         ):
             whole = _limit_of(signal, current, resources)
+        if whole is None and _DISK_USAGE.search(words):
+            whole = 100.0
         if whole and signal.values.max() <= 1.05 * whole:
             shares = signal.values / whole
             is_left = _LEFT.search(words) or signals.hurts_when_falling(signal.name, signal.kind)
@@ -91,12 +98,16 @@ def _shares(current: list[Signal]) -> Iterator[tuple[Signal, _Resource, Floats]]
 def _limit_of(
     signal: Signal, current: list[Signal], resources: Mapping[str, _Resource | None]
 ) -> float | None:
-    if "idle" in signals.words_of(signal.name).split():
+    words = signals.words_of(signal.name).split()
+    if "idle" in words:
         return None  # A pool may have none idle and still be far from its largest size.
+    alike = [other for other in current if resources[other.name] is resources[signal.name]]
+    if "open" in words and any(_IN_USE.search(signals.words_of(other.name)) for other in alike):
+        return None  # A pool of a fixed size keeps all its connections open.
     limits = [
         float(other.values[-1])
-        for other in current
-        if other is not signal and resources[other.name] is resources[signal.name]
+        for other in alike
+        if other is not signal
         if _is_a_limit(signals.words_of(other.name)) and _unit(other.name) == _unit(signal.name)
     ]
     return max(limits, default=None)
@@ -120,9 +131,8 @@ def _resource_of(metric: str) -> _Resource | None:
     ):
         return None
     name = f"{words} {metric.partition('{')[0]}"
-    return next(
-        (r for r in _RESOURCES if re.search(rf"(?<![a-z])({r.called})(?![a-z])", name)), None
-    )
+    known = (*_RESOURCES, _ANY_OTHER) if signals.full_scale(metric, 100) else _RESOURCES
+    return next((r for r in known if re.search(rf"(?<![a-z])({r.called})(?![a-z])", name)), None)
 
 
 def _growth(times: Floats, shares: Floats) -> float | None:

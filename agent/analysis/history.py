@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from agent.analysis import signals
 from agent.analysis.counters import Floats
@@ -23,10 +24,12 @@ _MIN_CHANGE_BESIDE = math.log(1.5)
 _MIN_SCORE = 4.0
 _ALIKE = math.log(2.0)
 _ALIKE_SHARE = 0.02
+_ALIKE_CPU_SHARE = 0.1
 # Less than this is no outage, whatever it was before.
 _LEAST_FAILING_SHARE = 0.01
 _LEAST_ERRORS = 0.1
 _LEAST_SECONDS = 0.1
+_LEAST_BACKLOG = 30
 
 
 def with_history(window: Window) -> Window:
@@ -48,7 +51,13 @@ def _could_be_an_outage(metric: str, value: float) -> bool:
     if kind == "latency":
         seconds = signals.in_seconds(metric, value)
         return value > 0 and (seconds is None or seconds >= _LEAST_SECONDS)
-    return kind == "errors" and value >= _LEAST_ERRORS
+    if kind == "traffic":
+        return value == 0
+    if kind == "cpu":
+        return signals.is_nearly_full(metric, value)
+    if signals.is_backlog(metric):
+        return value >= _LEAST_BACKLOG
+    return signals.is_free_space(metric) or (kind == "errors" and value >= _LEAST_ERRORS)
 
 
 class History:
@@ -61,21 +70,19 @@ class History:
                 self._signals[name] = _evened(as_signal(name, times, values))
 
     def is_as_yesterday(self, signal: Signal) -> bool:
-        if (whole := self._signals.get(signal.name)) is None:
+        whole = self._signals.get(signal.name)
+        if whole is None or not (then := self._yesterday(whole)).any():
             return False
-        before = self._window.end - DAY - whole.times
-        then = (before >= 0) & (before <= _STRETCH_SECONDS)
-        if not then.any():
-            return False
-        if signal.kind in signals.RESOURCES:
+        if signal.kind in signals.RESOURCES and not signals.is_backlog(signal.name):
             highest = float(whole.values.max())
             scale = signals.full_scale(signal.name, highest) or highest
-            return abs(_level(signal) - median(whole.values[then])) <= _ALIKE_SHARE * scale
+            margin = _ALIKE_CPU_SHARE if signal.kind == "cpu" else _ALIKE_SHARE
+            return abs(_level(signal) - median(whole.values[then])) <= margin * scale
         harm = _harm(whole)
         return median(harm[-3:]) - median(harm[then]) < _ALIKE
 
     def shifts(self, level_now: list[Signal], shifted: Collection[str]) -> list[MetricShift]:
-        """Of the symptoms that rose before the window, and of what else has changed since."""
+        """Of the signals that worsened before the window, and of what else has changed since."""
         unmoved = [s for s in level_now if s.name in self._signals and s.name not in shifted]
         rises = [
             (signal, rise)
@@ -87,8 +94,15 @@ class History:
             return []
         shifts = [self._shift(signal, rise) for signal, rise in rises]
         worst = max(shifts, key=lambda shift: shift.score)
-        others = (s for s in unmoved if s.kind in (*signals.RESOURCES, "traffic"))
+        risen = {shift.metric for shift in shifts}
+        others = (
+            s for s in unmoved if s.kind in (*signals.RESOURCES, "traffic") and s.name not in risen
+        )
         return shifts + [shift for s in others if (shift := self._beside(s, worst.onset))]
+
+    def _yesterday(self, whole: Signal) -> NDArray[np.bool_]:
+        before = self._window.end - DAY - whole.times
+        return (before >= 0) & (before <= _STRETCH_SECONDS)
 
     def _rise(self, signal: Signal) -> Rise | None:
         whole = self._signals[signal.name]
@@ -98,7 +112,9 @@ class History:
             return None
         # A spike at the window's end is for the window to judge.
         rise = find_rise(harm, min(median(inside), median(harm[-3:])), width=3)
-        is_clear = rise and rise.height >= max(_MIN_CHANGE, _MIN_SCORE * rise.noise)
+        # If yesterday is known, it has shown that this is no daily drift.
+        least = _ALIKE if self._yesterday(whole).any() else _MIN_CHANGE
+        is_clear = rise and rise.height >= max(least, _MIN_SCORE * rise.noise)
         return rise if is_clear else None
 
     def _shift(self, signal: Signal, rise: Rise) -> MetricShift:
@@ -145,7 +161,8 @@ def _level(signal: Signal) -> float:
 
 def _harm(signal: Signal) -> Floats:
     scaled = log_scale(signal)
-    return -scaled if signals.hurts_when_falling(signal.name, signal.kind) else scaled
+    falls = signal.kind == "traffic" or signals.hurts_when_falling(signal.name, signal.kind)
+    return -scaled if falls else scaled
 
 
 def _evened(signal: Signal) -> Signal:

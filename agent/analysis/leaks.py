@@ -6,16 +6,21 @@ A pool runs empty through a leak, and also when what it connects to is slow, loc
 import re
 from collections.abc import Iterator, Mapping
 
-from agent.analysis import causes, dependencies
+from agent.analysis import causes, dependencies, signals
 from agent.analysis.call_graph import CallGraph
 from agent.analysis.case import Cases
-from agent.analysis.digests import LogDigest, Observation
+from agent.analysis.digests import LogDigest, MetricDigest, Observation
 from agent.analysis.findings import TROUBLE, Findings
+from agent.analysis.warning_signs import warning_signs
 from memory.phrases import Phrase, names, say, shorten
 
 # A quieter log, such as one of checkpoints alone, does not show that work gets done.
 _LIVELY_LINES_A_MINUTE = 3
 _RECURRING = 5
+# A statement that waits for a lock stays active, and its transaction grows old.
+_LONGEST_TRANSACTION = re.compile(r"\b(longest|oldest) (transaction|tx|query)\b")
+_STUCK_SECONDS = 30
+_LEAK_DETECTED = re.compile(r"leak detect|connection leak|连接泄[漏露]", re.IGNORECASE)
 _EMPTY_OR_LOCKED = re.compile(
     r"\b(total|active|in.?use|open)\W{1,2}0\b|lock wait|deadlock|\block(ed| timeout)|锁",
     re.IGNORECASE,
@@ -43,13 +48,22 @@ def doubts_about_dependencies(
         callees = [callee for callee in callees if dependencies.runs(callee, technology)]
         if not callees:
             doubts.append(say("dependency.unknown", service=service))
+    own = observations[service].logs if service in observations else None
+    is_leak_logged = bool(own and any(_LEAK_DETECTED.search(p.example) for p in own.patterns))
     for callee in callees:
-        doubts += _doubts_about(callee, cases[callee].findings, observations.get(callee))
+        seen = observations.get(callee)
+        doubts += _doubts_about(callee, cases[callee].findings, seen, is_leak_logged)
     return [*doubts, *_failed_calls(findings)]
 
 
-def _doubts_about(callee: str, findings: Findings, seen: Observation | None) -> Iterator[Phrase]:
-    logs = seen.logs if seen else None
+def _doubts_about(
+    callee: str, findings: Findings, seen: Observation | None, is_leak_logged: bool
+) -> Iterator[Phrase]:
+    logs, metrics = (seen.logs, seen.metrics) if seen else (None, None)
+    waits = [s for s in (warning_signs(metrics) if metrics else []) if s.kind != "traffic"]
+    longest = _longest_transaction(metrics) if metrics else None
+    # A leak starves the database of work too, so less work alone does not make it a suspect.
+    is_starved = is_leak_logged and longest is not None
     # A lock wait or a slow query is often logged as mere information.
     new = [
         pattern
@@ -58,13 +72,25 @@ def _doubts_about(callee: str, findings: Findings, seen: Observation | None) -> 
     ]
     if new:
         yield say("dependency.new_lines", service=callee, line=shorten(new[0].example, 160))
-    elif findings.suffering >= TROUBLE or findings.doubt or findings.is_nearly_full:
+    elif longest and longest >= _STUCK_SECONDS:
+        yield say("dependency.stuck", service=callee, seconds=round(longest))
+    elif findings.suffering >= TROUBLE or findings.doubt or findings.is_nearly_full or waits:
         yield say("dependency.unwell", service=callee)
-    elif not (findings.checked and (_is_measured_at_work(findings) or _is_lively(logs))):
+    elif not (findings.checked and (is_starved or _is_at_work(findings) or _is_lively(logs))):
         yield say("dependency.unseen", services=names([callee]))
 
 
-def _is_measured_at_work(findings: Findings) -> bool:
+def _longest_transaction(metrics: MetricDigest) -> float | None:
+    levels = metrics.steady | {shift.metric: shift.value for shift in metrics.shifts}
+    ages = [
+        signals.in_seconds(name, value) or value
+        for name, value in levels.items()
+        if _LONGEST_TRANSACTION.search(signals.words_of(name))
+    ]
+    return max(ages, default=None)
+
+
+def _is_at_work(findings: Findings) -> bool:
     """A locked database reports no errors: it takes longer, and gets less done."""
     return findings.measures("latency") or (findings.measures("traffic") and not findings.traffic)
 

@@ -28,6 +28,7 @@ _BOUNDED = _words(
     r"pools?|conns?|connections?|fds?|descriptors?|handles?|open files|threads?|workers?"
     r"|sockets?|sessions?|slots?|permits?|hikaricp"
 )
+_BACKLOG = _words(r"queue\w*|backlog|pending|waiting|waiters|lag")
 
 # The first match decides, so "request_errors" is errors and "pool_wait_ms" is saturation.
 _KINDS: list[tuple[SignalKind, re.Pattern[str]]] = [
@@ -75,7 +76,7 @@ _CHINESE_KINDS: list[tuple[SignalKind, re.Pattern[str]]] = [
     ("success", re.compile("成功率|可用率")),
     ("latency", re.compile("延迟|耗时|响应时间")),
     ("memory", re.compile("内存")),
-    ("saturation", re.compile("连接|队列|线程|句柄|(磁盘|存储).*(使用|占用|利用)")),
+    ("saturation", re.compile("连接|队列|积压|线程|句柄|(磁盘|存储).*(使用|占用|利用)")),
     ("traffic", re.compile("请求|流量|吞吐")),
 ]
 
@@ -115,6 +116,19 @@ def hurts_when_falling(metric_name: str, kind: SignalKind) -> bool:
 def bounded_resources(metric_name: str) -> set[str]:
     """The words in it for things that can run out. A queue only grows behind other trouble."""
     return {word.removesuffix("s") for word in _BOUNDED.findall(words_of(metric_name))}
+
+
+def is_backlog(metric_name: str) -> bool:
+    """It measures work that waits."""
+    is_named = _BACKLOG.search(words_of(metric_name)) or re.search("队列|积压", metric_name)
+    return bool(is_named) and kind_of(metric_name) == "saturation"
+
+
+def is_free_space(metric_name: str) -> bool:
+    """What is left of a disk or of memory. A pool's idle connections come and go."""
+    kind = kind_of(metric_name)
+    is_space = kind in ("saturation", "memory") and not bounded_resources(metric_name)
+    return is_space and hurts_when_falling(metric_name, kind)
 
 
 def is_outbound(metric_name: str) -> bool:

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 from agent.analysis.digests import Alert, Observation
 from agent.analysis.suspects import Ranking
+from agent.analysis.warning_signs import warning_signs
 from agent.catalog import Catalog, fold, whole_word
 from agent.evidence import Evidence
 from agent.graph.state import State
-from agent.question import opening_complaint, quoted_alert, unheard
+from agent.question import shifts_asked_about, unheard
+from agent.quoted_trouble import opening_complaint, quoted_alert
 from agent.tools.alerts import describe_alert
 from agent.tools.quotes import one_line
-from agent.tools.telemetry import describe_problem
+from agent.tools.telemetry import describe_problem, describe_shift
 from memory.phrases import Phrase, names, say
 
 _SWEPT_TOOLS = (
@@ -46,6 +48,7 @@ class Doubts:
                 yield say("doubt.seen", subject=item.subject, fact=item.finding.facts[0])
             elif is_of_the_sweep(item) and item.finding.abnormal and self._is_ruled_out(item):
                 yield say("gap.ruled_out.abnormal", services=names([item.service or ""]))
+        yield from self._shifts()
         yield from self._evictions()
 
     def unseen(self) -> Iterator[Phrase]:
@@ -81,13 +84,16 @@ class Doubts:
         firing += [(alert, None) for item in self.evidence for alert in item.finding.stray_alerts]
         question = fold(self.state.request.question)
         named = [each for each in firing if whole_word(fold(each[0].name)).search(question)]
-        news = [
-            (alert, name)
-            for alert, name in firing
-            if alert.is_news(self.now) and (name or alert.is_severe or self._is_near(alert))
-        ]
+        news = [(alert, name) for alert, name in firing if self._counts(alert, name)]
         for alert, _ in (*named, *(each for each in news if each not in named)):
             yield alert.name, describe_alert(alert, self.catalog)
+
+    def _counts(self, alert: Alert, service: str | None) -> bool:
+        if alert.muted or alert.is_heartbeat:
+            return False
+        if alert.is_severe or service in self.asked_about:
+            return True
+        return alert.is_fresh(self.now) and (bool(service) or self._is_near(alert))
 
     def _is_near(self, alert: Alert) -> bool:
         """A warning from a namespace that the question does not reach says nothing to it."""
@@ -97,6 +103,19 @@ class Doubts:
         read = {item.service for item in self.evidence} & self.catalog.services.keys()
         subjects = [self.catalog.services[name].subject for name in read if name]
         return any(not each or each.namespace in (None, namespace) for each in subjects)
+
+    def _shifts(self) -> Iterator[Phrase]:
+        """Those that nobody suffers from yet: warning signs, and any in what was asked about."""
+        left_out = {*self.state.guidance.ruled_out, *self.ranking.parked}
+        for name, seen in self.observations.items():
+            if seen.metrics is None or name in left_out:
+                continue
+            shifts = warning_signs(seen.metrics)
+            if name in self.asked_about or not self.asked_about:
+                shifts += shifts_asked_about(self.state.request.text, seen.metrics, self.catalog)
+            for shift in shifts[:1]:
+                subject = say("subject.query_metrics", service=name)
+                yield say("doubt.seen", subject=subject, fact=describe_shift(shift))
 
     def _evictions(self) -> Iterator[Phrase]:
         """One pod that has been replaced is routine."""

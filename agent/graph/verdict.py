@@ -8,10 +8,10 @@ from agent.graph.health import what_stands_out
 from agent.graph.lessons import FAILED_BEFORE, same_trouble
 from agent.graph.preflight import DECLINED, FUTILE, TRIED
 from agent.graph.state import State
-from agent.question import quoted_alert
+from agent.quoted_trouble import quoted_alert
 from agent.reasoners.reasoner import Briefing, Conclusion
 from agent.reasoners.rules_conclusion import is_worth_naming
-from agent.tools.quotes import one_line
+from agent.tools.quotes import one_line, with_its_end
 from memory.phrases import Moment, Phrase, names, say
 
 _MOST_LINES = 3
@@ -38,17 +38,25 @@ def verdict_of(state: State, conclusion: Conclusion, briefing: Briefing) -> list
 
 
 def what_is_open(conclusion: Conclusion, briefing: Briefing) -> list[Phrase]:
-    """With no cause to give, what was seen and what was not."""
-    ranking, request = briefing.ranking, briefing.request
-    if conclusion.status == "diagnosed":
-        alert = quoted_alert(request)
-        is_open = alert and not _is_accounted_for(alert, briefing)
-        return [say("doubt.other_alert", alert=one_line(alert))] if alert and is_open else []
+    """With no cause to give, or only a place, what was seen and what was not."""
     if conclusion.status == "healthy":
         return []
+    ranking = briefing.ranking
     leads = [s for s in ranking.suspects[:1] if is_worth_naming(s)]
+    logged = [
+        say("doubt.logged", service=lead.service, line=with_its_end(pattern.example))
+        for lead in leads
+        if lead.cause == "errors" and conclusion.culprit in (None, lead.service)
+        for pattern in lead.patterns[:1]
+    ]
+    if conclusion.status == "diagnosed":
+        alert = quoted_alert(briefing.request)
+        if alert and not _is_accounted_for(alert, briefing):
+            return [*logged, say("doubt.other_alert", alert=one_line(alert))]
+        return logged
     seen = [doubt for lead in leads if lead.cause == "drained" for doubt in lead.evidence_against]
     seen = [say("doubt.drained", service=briefing.lead or "", why=why) for why in seen]
+    seen += logged
     services = [s.service for s in ranking.suspects if s.confidence]
     checks = [item for name in services for item in briefing.about(name)[:1]]
     seen += [what_stands_out(item) for item in checks if item.finding.abnormal]
@@ -120,7 +128,9 @@ def _standing_alerts(briefing: Briefing) -> Phrase | None:
     """Old warnings, and those about something else, leave health, but not "no action needed"."""
     alerts = [alert for seen in briefing.observations.values() for alert in seen.alerts or []]
     alerts += [alert for item in briefing.evidence for alert in item.finding.stray_alerts]
-    firing = dict.fromkeys(alert.name for alert in alerts if not (alert.muted or alert.is_notice))
+    firing = dict.fromkeys(
+        alert.name for alert in alerts if not (alert.muted or alert.is_heartbeat)
+    )
     return say("verdict.standing_alerts", alerts=names(list(firing)[:3])) if firing else None
 
 

@@ -154,7 +154,10 @@ def _evidence_against(suspect: Suspect, briefing: Briefing) -> list[str]:
     concerning = [item for item in briefing.evidence if suspect.service in item.finding.concerns]
     changed += [item for item in concerning if suspect.change and item.call.tool == "list_changes"]
     alerts = [item for item in concerning if item.call.tool != "list_changes"]
-    cited = [*changed, *(item for item in own if item.finding.abnormal), *blaming[:3], *alerts[:1]]
+    # Warnings can be a sign against it, and yet leave its log's finding normal.
+    logs = [item for item in own if suspect.patterns and item.call.tool == "fetch_logs"]
+    signs = [item for item in own if item.finding.abnormal or item in logs[:1]]
+    cited = [*changed, *signs, *blaming[:3], *alerts[:1]]
     quoted = [item for item in briefing.evidence if item.is_quote and item.finding.observation]
     recalled = [item for item in briefing.evidence if suspect.precedent and item.finding.precedents]
     return [item.id for item in (*(cited or quoted or own), *recalled)]

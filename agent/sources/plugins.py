@@ -18,6 +18,7 @@ from agent.sources.protocols import (
     Metrics,
     SourceError,
     Subject,
+    Survey,
 )
 from agent.sources.source import Check, Discovery, Found, Hosting, Signal, Source, Surroundings
 from agent.tools.external_answers import one_line
@@ -161,6 +162,9 @@ class Plugin(Source):
 
     def metrics(self, subject: Subject, settings: MetricSettings | None) -> Signal[Metrics] | None:
         return self._source.metrics(subject, settings)
+
+    def workload_survey(self) -> Survey | None:
+        return self._source.workload_survey()
 
     def alerts(self) -> Alerts | None:
         return self._source.alerts()

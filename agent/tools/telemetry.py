@@ -20,6 +20,7 @@ from agent.analysis.findings import ends_on_errors, has_fallen_silent, is_chroni
 from agent.analysis.logs.history import with_history
 from agent.analysis.logs.levels import ERROR_LEVELS
 from agent.analysis.signals import is_harmful
+from agent.analysis.warning_signs import warning_signs
 from agent.catalog import Service
 from agent.evidence import Finding
 from agent.sources.protocols import Logs, SourceError
@@ -125,8 +126,9 @@ async def query_metrics(
     if digest.stale:
         stale = say("gap.metrics_stale", service=service.name, last=Moment(at=digest.last_sample))
         return Finding(gaps=[stale], observation=observation)
-    harms = [describe_shift(s) for s in digest.shifts[:_MOST_SHIFTS] if is_harmful(s)]
-    moves = [describe_shift(s) for s in digest.shifts[:_MOST_SHIFTS] if not is_harmful(s)]
+    worrying, shown = warning_signs(digest), digest.shifts[:_MOST_SHIFTS]
+    harms = [describe_shift(s) for s in shown if is_harmful(s) or s in worrying]
+    moves = [describe_shift(s) for s in shown if not (is_harmful(s) or s in worrying)]
     bad = bad_levels(digest) if digest.has_baseline else {}
     standing = [
         *map(describe_near_limit, digest.near_limit[:_MOST_STANDING]),

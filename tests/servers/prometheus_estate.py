@@ -237,6 +237,10 @@ class Estate(History):
         self.counter("pg_stat_database_deadlocks", labels, 0)
         self.gauge("pg_stat_activity_count", {**labels, "state": "active"}, turning(10, 88))
         self.gauge("pg_stat_activity_count", {**labels, "state": "idle"}, 10)
+        self.gauge(
+            "pg_stat_activity_max_tx_duration", {**labels, "state": "active"}, turning(1, 70)
+        )
+        self.gauge("pg_stat_activity_max_tx_duration", {**labels, "state": "idle"}, 900)
         self.gauge("pg_settings_max_connections", labels, 100)
         self.gauge("pg_replication_lag_seconds", labels, 0)
         labels = {"job": "mysql", "instance": "db2:9104"}
@@ -245,6 +249,7 @@ class Estate(History):
         self.counter("mysql_global_status_connection_errors_total", labels, 0)
         self.gauge("mysql_global_status_threads_connected", labels, 15)
         self.gauge("mysql_global_status_threads_running", labels, 3)
+        self.gauge("mysql_global_status_innodb_row_lock_current_waits", labels, turning(0, 12))
         self.gauge("mysql_global_variables_max_connections", labels, 150)
         self.counter("process_cpu_seconds_total", labels, turning(0.01, 2))
         labels = {"namespace": "shop", "pod": "cache-0", "service": "sessions-metrics"}

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
+from agent.analysis.causes import OUT_OF_MEMORY
 from agent.analysis.complaints import errors_in, is_breakage, is_complaint
 from agent.analysis.digests import ErrorSurge, LogDigest, LogPattern, Window
 from agent.analysis.logs.levels import ERROR_LEVELS
@@ -106,6 +107,8 @@ def _is_in_doubt(steady: list[LogPattern], past: Past, digest: LogDigest) -> boo
         Count(sum(pattern.count for pattern in steady), digest.entries, 1)
     ):
         return False
+    if any(p.level == "critical" or OUT_OF_MEMORY.search(p.example) for p in steady):
+        return True  # Nobody lives with these.
     broken = sum(pattern.count for pattern in steady if is_breakage(pattern)) / digest.entries
     share = sum(pattern.count for pattern in steady) / digest.entries
     return share >= PLAINLY_BAD or (past.alike == "never" and broken >= PLAINLY_BROKEN)

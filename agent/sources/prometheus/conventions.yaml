@@ -204,6 +204,8 @@
       clamp_max(max(sum by (instance) (last_over_time(pg_stat_activity_count{$match}[$range]))
       / max by (instance) (pg_settings_max_connections{$match})), 1)
     postgres_deadlock_errors_per_second: sum(rate(pg_stat_database_deadlocks{$match}[$range]))
+    postgres_longest_transaction_seconds: >-
+      max(last_over_time(pg_stat_activity_max_tx_duration{$match,state="active"}[$range]))
     postgres_replication_lag_seconds: >-
       max(last_over_time(pg_replication_lag_seconds{$match}[$range]))
 - name: MySQL exporter
@@ -216,6 +218,8 @@
       clamp_max(max(last_over_time(mysql_global_status_threads_connected{$match}[$range])
       / mysql_global_variables_max_connections{$match}), 1)
     mysql_threads_running: max(last_over_time(mysql_global_status_threads_running{$match}[$range]))
+    mysql_row_locks_waiting: >-
+      max(last_over_time(mysql_global_status_innodb_row_lock_current_waits{$match}[$range]))
     mysql_connection_errors_per_second: >-
       sum(rate(mysql_global_status_connection_errors_total{$match}[$range]))
 - name: Redis exporter

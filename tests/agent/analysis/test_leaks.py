@@ -8,6 +8,7 @@ from tests.digests import FAILING, line, log, metrics, ranking
 EMPTY = line("HikariPool-1 - Connection is not available, request timed out after 30000ms", 200)
 RUNNING = ServiceStatus(instances=[Instance(name="0", state="running")])
 QUIET = log(line("checkpoint complete", 10, "info", "steady", first=7000), served=0)
+STARVED = metrics({"error_rate": 0, "longest_transaction_seconds": 0.2}, tps=(90, 20))
 
 
 def api(*more):
@@ -21,6 +22,11 @@ def test_beside_a_database_that_is_seen_at_work_it_is_a_leak(db):
     assert (result.status, first.cause, first.dependency_doubts) == ("diagnosed", "exhaustion", [])
 
 
+def test_a_logged_leak_explains_why_an_unlocked_database_has_less_to_do():
+    detected = line("Connection leak detection triggered for PgConnection@1f", 20, "warning")
+    assert ranking("api>db", api=api(detected), db=[STARVED]).suspects[0].cause == "exhaustion"
+
+
 @pytest.mark.parametrize(
     ("calls", "seen", "doubt"),
     [
@@ -29,6 +35,9 @@ def test_beside_a_database_that_is_seen_at_work_it_is_a_leak(db):
         ("api>db", {"db": [metrics({"error_rate": 0, "cpu_percent": 5})]}, "unseen"),
         ("api>mail", {"mail": [metrics()]}, "unknown"),
         ("", {}, "unknown"),
+        ("api>db", {"db": [metrics({"rps": 20, "longest_transaction_seconds": 600})]}, "stuck"),
+        ("api>db", {"db": [metrics(row_locks_waiting=(0, 40))]}, "unwell"),
+        ("api>db", {"db": [STARVED]}, "unseen"),
         (
             "api>db",
             {"db": [log(line("process 7 still waiting for ShareLock", 40, "info"))]},

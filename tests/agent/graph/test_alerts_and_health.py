@@ -14,7 +14,8 @@ ORDERS = {"service": "orders"}
         (None, "inconclusive"),
         ([Alert(name="NodeDown", since=NOW, severity="critical")], "inconclusive"),
         ([Alert(name="Slow", since=NOW, severity="warning", labels=ORDERS)], "inconclusive"),
-        ([Alert(name="OldNews", since=0, severity="warning", labels=ORDERS)], "healthy"),
+        ([Alert(name="OldNews", since=0, severity="warning", labels=ORDERS)], "inconclusive"),
+        ([Alert(name="OldNews", since=0, severity="warning", labels={"service": "db"})], "healthy"),
     ],
 )
 async def test_health_needs_alerts_to_be_readable_and_quiet(plant, firing, status):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent.analysis.digests import Alert, MetricDigest
+from agent.analysis.digests import Alert, MetricDigest, MetricShift
 from agent.catalog import Catalog, Shared
 from agent.request import NOBODY, Guidance, Quote
 from tests.desk import OWNER, a_desk, service
@@ -10,9 +10,12 @@ from tests.telemetry import NOW
 
 
 class Measured:
+    def __init__(self, *shifts):
+        self.shifts = list(shifts)
+
     async def digest(self, window, metric=None):
         steady = {"request_rate": 50.0, "error_ratio": 0.0, "latency_p95_seconds": 0.1}
-        return MetricDigest(series=3, last_sample=window.end, shifts=[], steady=steady)
+        return MetricDigest(series=3, last_sample=window.end, shifts=self.shifts, steady=steady)
 
 
 class Firing:
@@ -45,6 +48,10 @@ async def test_what_the_readings_answer_gets_a_plain_healthy(tmp_path):
         "is zeta-paymnets throwing erros",
         "web 有没有重启过",
         "支付服务挂了吗？",
+        "is the site ok?",
+        "5xx?",
+        "not urgent, is web ok after the v1.2.3-rc1 deploy?",
+        "网站正不正常",
     ]
     async with a_desk(tmp_path, None, estate()) as desk:
         for question in questions:
@@ -63,6 +70,16 @@ async def test_what_they_do_not_answer_is_named(tmp_path):
         "customers are charged twice, is zeta-payments ok?": "customers are charged twice",
         "everything is down!": "everything is down",
         "用户收不到验证码": "用户收不到验证码",
+        **{
+            said: said
+            for said in (
+                "nobody can log in",
+                "did the overnight report run",
+                "is the web-daily-report ok",
+                "web still shows yesterday's numbers",
+                "线上用不了",
+            )
+        },
     }
     async with a_desk(tmp_path, None, estate()) as desk:
         for question, words in unseen.items():
@@ -79,6 +96,11 @@ async def test_what_they_do_not_answer_is_named(tmp_path):
         ("[FIRING:1] VolumeFillingUp\ndata-0 is 97% full", False),
         ("Triggered: web checkout conversion low", False),
         ("Backup finished", True),
+        ("Export completed with exit code 137", False),
+        ("Login success ratio dropped to 12%", False),
+        ("Recovery lag on pg-2 is 40 minutes", False),
+        ("OK -> ALARM: checkout-5xx", False),
+        ("支付成功量跌零", False),
     ],
 )
 async def test_the_alert_that_began_a_run_is_quoted_until_it_is_explained(tmp_path, text, unasked):
@@ -94,8 +116,15 @@ async def test_a_bare_question_is_about_the_complaint_that_began_its_thread(tmp_
     assert "speaks to “receipts show the wrong total”" in answer.text
 
 
-async def test_an_alert_that_has_resolved_leaves_health(tmp_path):
-    texts = ["[FIRING:1] VolumeFillingUp", "[RESOLVED] VolumeFillingUp"]
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["[FIRING:1] DiskFull", "[RESOLVED] DiskFull"],
+        ["Backup finished in 3m"],
+        ["Deployed web v2"],
+    ],
+)
+async def test_an_alert_that_has_resolved_or_good_news_leaves_health(tmp_path, texts):
     answer = await ask(tmp_path, quotes=[Quote(source="alert", text=text) for text in texts])
     assert answer.conclusion.status == "healthy"
 
@@ -105,6 +134,8 @@ async def test_an_alert_that_has_resolved_leaves_health(tmp_path):
     [
         (Alert(name="KubeJobFailed", since=NOW - 60, severity="warning"), "anything wrong?"),
         (Alert(name="NodeDown", since=0, severity="critical"), "is web ok?"),
+        (Alert(name="CertificateExpired", since=0, severity="P1"), "is web ok?"),
+        (Alert(name="KubeNodePressure", since=NOW - 60, severity="info"), "is web ok?"),
         (Alert(name="CPUThrottlingHigh", since=0, severity="info"), "CPUThrottlingHigh on web?"),
     ],
 )
@@ -127,6 +158,34 @@ async def test_a_diagnosis_says_if_it_leaves_its_alert_unexplained(tmp_path, nam
         answer = await desk.ask(text="", quotes=[alert], guidance=Guidance(focus=["orders"]))
     assert answer.conclusion.status == "diagnosed"
     assert ("This may not be what the alert is about" in answer.text) == is_open
+
+
+async def test_an_old_warning_counts_on_the_service_that_was_asked_about(tmp_path):
+    alert = Alert(name="VolumeFilling", since=0, severity="warning", labels={"service": "web"})
+    answer = await ask(tmp_path, alert, text="is web ok?", guidance=Guidance(focus=["web"]))
+    assert "Firing: VolumeFilling" in answer.text
+
+
+@pytest.mark.parametrize(
+    ("metric", "kind", "value", "text", "is_healthy"),
+    [
+        ("rps", "traffic", 0, "is web ok?", False),
+        ("queue_depth", "saturation", 9000, "is web ok?", False),
+        ("rps", "traffic", 4, "is web ok?", True),
+        ("rps", "traffic", 4, "is web traffic ok?", False),
+        ("cpu_percent", "cpu", 40, "is web ok?", True),
+        ("cpu_percent", "cpu", 40, "is web cpu ok?", False),
+    ],
+)
+async def test_a_shift_that_hurts_nobody_yet(tmp_path, metric, kind, value, text, is_healthy):
+    shift = MetricShift(
+        metric=metric, kind=kind, baseline=10, value=value, onset=NOW - 600, score=9
+    )
+    catalog = Catalog("production", [service("web", metrics=Measured(shift))])
+    async with a_desk(tmp_path, None, catalog) as desk:
+        answer = await desk.ask(text=text)
+    assert (answer.conclusion.status == "healthy") == is_healthy
+    assert (f"Seen in web metrics: {metric} went from 10" in answer.text) != is_healthy
 
 
 async def test_a_dead_mans_switch_does_not(tmp_path):

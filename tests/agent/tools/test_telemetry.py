@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta, timezone
 import pytest
 
 from agent.analysis.ranking import rank
+from agent.analysis.warning_signs import warning_signs
 from agent.catalog import Catalog, Service
 from agent.sources.log_files import LogFiles
 from agent.sources.metric_files import MetricFiles
@@ -92,6 +93,10 @@ def since(age, before, after):
     return lambda ago: after if ago <= age else before
 
 
+def climbing(start, end, over=HOUR):
+    return lambda ago: end - (end - start) * min(1, ago / over)
+
+
 def always(value):
     return lambda ago: value
 
@@ -148,7 +153,12 @@ async def test_errors_that_come_at_this_time_every_day_are_harmless(read_log):
 
 
 @pytest.mark.parametrize(
-    ("length", "share", "error"), [(HOUR, 0.13, TIMEOUT), (4 * HOUR, 0.19, COUPON)]
+    ("length", "share", "error"),
+    [
+        (HOUR, 0.13, TIMEOUT),
+        (4 * HOUR, 0.19, COUPON),
+        (3 * HOUR, 0.13, "ERROR java.lang.OutOfMemoryError: Java heap space"),
+    ],
 )
 async def test_many_errors_with_too_short_a_past_are_not_called_usual(
     read_log, length, share, error
@@ -289,6 +299,45 @@ async def test_a_shift_older_than_the_window_is_dated(
     assert finding.abnormal and status(finding) != "healthy"
 
 
+@pytest.mark.parametrize("age", [20 * MINUTE, 70 * MINUTE])
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        ("rps", 50, 0),
+        ("queue_depth", 10, 50_000),
+        ("replication_lag_seconds", 0.2, 900),
+        ("pool_pending", 0, 80),
+        ("disk_free_gb", 40, 1),
+    ],
+)
+async def test_a_warning_sign_is_found_whatever_its_age(read_metrics, name, before, after, age):
+    finding = await read_metrics(27 * HOUR, p95_ms=always(80), **{name: since(age, before, after)})
+    assert [sign.metric for sign in warning_signs(finding.observation.metrics)] == [name]
+    assert finding.abnormal
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"rps": lambda ago: 0 if ago % (24 * HOUR) < 4 * HOUR else 50},
+        {"rps": since(20 * MINUTE, 50, 20)},
+        {"queue_depth": lambda ago: 900 if ago % (24 * HOUR) < 4 * HOUR else 5},
+        {"queue_depth": since(20 * MINUTE, 2, 9)},
+        {"cpu_percent": always(95)},
+        {"disk_free_gb": climbing(400, 300, over=26 * HOUR)},
+    ],
+)
+async def test_daily_rhythms_and_small_moves_are_no_warning_signs(read_metrics, columns):
+    finding = await read_metrics(27 * HOUR, p95_ms=always(80), **columns)
+    assert (warning_signs(finding.observation.metrics), status(finding)) == ([], "healthy")
+
+
+@pytest.mark.parametrize(("name", "before", "after"), [("cpu_pct", 30, 99), ("p95_ms", 900, 2000)])
+async def test_a_level_unlike_yesterdays_is_no_health(read_metrics, name, before, after):
+    columns = {"p95_ms": always(80), name: since(70 * MINUTE, before, after)}
+    assert status(await read_metrics(27 * HOUR, **columns)) == "inconclusive"
+
+
 async def test_an_old_overload_is_told_by_its_traffic(read_metrics):
     moved = {"rps": (50, 200), "p95_ms": (80, 3000), "pool_usage_ratio": (0.2, 0.99)}
     finding = await read_metrics(5 * HOUR, **{n: since(2 * HOUR, *v) for n, v in moved.items()})
@@ -314,15 +363,14 @@ async def test_a_bad_level_is_usual_only_if_it_was_yesterday(
     assert (status(finding), finding.abnormal) == (expected, expected != "healthy")
 
 
-def climbing(start, end, over=HOUR):
-    return lambda ago: end - (end - start) * min(1, ago / over)
-
-
 @pytest.mark.parametrize(
     ("columns", "share"),
     [
         ({"disk_used_percent": climbing(72, 97)}, 0.97),
         ({"disk_pct": always(96)}, 0.96),
+        ({"disk_usage": climbing(72, 97)}, 0.97),
+        ({"tablespace_used_percent": climbing(72, 97)}, 0.97),
+        ({"conntrack_used_ratio": always(0.97)}, 0.97),
         ({"磁盘使用率": always(96)}, 0.96),
         ({"volume_usage_ratio": climbing(0.6, 0.75)}, 0.75),
         ({"disk_used_percent": climbing(60, 80, over=12 * MINUTE)}, 0.79),
@@ -362,6 +410,7 @@ async def test_it_says_when_a_disk_will_be_full(read_metrics):
         {"redis_memory_usage_ratio": always(0.99)},
         {"buffer_pool_hit_ratio": always(0.99)},
         {"pool_idle": always(1), "pool_size": always(20)},
+        {"pool_open_connections": always(20), "pool_in_use": always(3), "pool_size": always(20)},
         {"memory_used_bytes": always(1000), "memory_limit_mb": always(1024)},
     ],
 )

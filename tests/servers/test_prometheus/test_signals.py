@@ -142,8 +142,12 @@ async def test_a_process_on_plain_machines_has_its_hosts_signals(source):
 @pytest.mark.parametrize(
     ("subject", "count", "fault"),
     [
-        ("ledger-db", 5, {"postgres_connection_usage_ratio": 0.98}),
-        ("mysql", 5, {"mysql_availability": 0}),
+        (
+            "ledger-db",
+            6,
+            {"postgres_connection_usage_ratio": 0.98},
+        ),
+        ("mysql", 6, {"mysql_availability": 0, "mysql_row_locks_waiting": 12}),
         (CACHE, 6, {"redis_memory_usage_ratio": 0.99}),
         ("shop.example", 2, {"probe_success_ratio": 0}),
     ],
@@ -151,6 +155,11 @@ async def test_a_process_on_plain_machines_has_its_hosts_signals(source):
 async def test_exporters(source, subject, count, fault):
     digest = await reader(source, subject).digest(HOUR)
     assert (harmful(digest), digest.series) == (pytest.approx(fault), count)
+
+
+async def test_only_active_transactions_show_a_lock(source):
+    ages = await reader(source, "ledger-db").series(MINUTE, "postgres_longest_transaction_seconds")
+    assert set(ages.values) == {70}
 
 
 async def test_no_failures_is_zero_and_no_traffic_is_no_sample(source):

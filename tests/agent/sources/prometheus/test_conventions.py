@@ -35,9 +35,9 @@ KINDS = {
         *("pool_usage_ratio", "pool_waiting", "descriptor_usage_ratio", "replicas_waiting_ratio"),
         *(f"{store}_connection_usage_ratio" for store in ("postgres", "mysql", "redis")),
         *("postgres_replication_lag_seconds", "mysql_threads_running", "host_disk_usage_ratio"),
-        *("volume_usage_ratio", "volume_inodes_usage_ratio"),
+        *("volume_usage_ratio", "volume_inodes_usage_ratio", "mysql_row_locks_waiting"),
     ],
-    "other": ["restarts_per_10m"],
+    "other": ["restarts_per_10m", "postgres_longest_transaction_seconds"],
 }
 SIGNALS = {name: kind for kind, names in KINDS.items() for name in names}
 
