@@ -197,3 +197,13 @@ async def test_an_old_warning_is_named_in_place_of_no_action_needed(tmp_path):
     answer = await ask(tmp_path, Alert(name="CertExpiresSoon", since=0, severity="warning"))
     assert answer.conclusion.status == "healthy"
     assert "CertExpiresSoon" in answer.text and "No action needed" not in answer.text
+
+
+async def test_a_report_that_only_places_the_errors_quotes_one_to_its_end(tmp_path):
+    error = f"could not extend file {'base/16384/' * 30}: No space left on device"
+    catalog = Catalog("production", [service("db", errors=[error])])
+    async with a_desk(tmp_path, None, catalog) as desk:
+        answer = await desk.ask(text="why is db failing?")
+    quoted = answer.text.splitlines()[1]
+    assert quoted.startswith("db logs could not extend file") and len(quoted) < 220
+    assert quoted.endswith("No space left on device")
