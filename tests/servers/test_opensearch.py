@@ -125,6 +125,20 @@ async def test_indices_that_map_a_field_differently_are_read_together(server):
     assert (await read(server, Subject("pay"), {"index": "mixed-*"})).entries == 2
 
 
+@pytest.mark.parametrize("analyzer", ["standard", "whitespace", "simple"])
+async def test_a_field_that_is_only_text_does_not_match_longer_names(server, analyzer):
+    index, text = f"text-{analyzer}", {"type": "text", "analyzer": analyzer}
+    server.call("PUT", f"/{index}", json={"mappings": {"properties": {"app": text}}})
+    apps = ["orders", "orders-db", "old-orders", "orders-db-proxy", "Pay_v2.eu", "订单", "订单库"]
+    for count, app in enumerate(apps, 1):
+        server.store(index, [{"@timestamp": AT, "message": "ok", "app": app}] * count)
+    for count, app in enumerate(apps, 1):
+        assert (await read(server, Subject(app), {"index": index})).entries == count, app
+    assert (await read(server, Subject("x"), index=index, match={"app": "orders"})).entries == 1
+    with pytest.raises(SourceError, match="has no logs of db"):
+        await read(server, Subject("db"), {"index": index})
+
+
 async def test_a_keyword_that_a_sample_cannot_rule_out_is_not_called_absent(server):
     with pytest.raises(SourceError, match="nearly match"):
         await read(server, deployment("flood"), keyword="served request")

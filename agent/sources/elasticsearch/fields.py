@@ -1,7 +1,9 @@
 """Which fields of an index hold what, by the names that the usual shippers give them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from agent.sources.log_stores.source import suggestion
@@ -40,6 +42,13 @@ _DATES = {"date", "date_nanos"}
 _TEXTS = {"text", "match_only_text", "pattern_text"}
 _KEYWORDS = {"keyword", "constant_keyword", "wildcard"}
 _NUMBERS = {"long", "integer", "short"}
+CJK = "\u3040-\u30ff\u3400-\u9fff"
+_LETTER = rf"[^\W\d_{CJK}]"
+# How the usual analyzers cut text into terms: keyword, whitespace, pattern, simple and standard.
+_TERMS = (
+    *(r".+", r"\S+", r"\w+", r"[^\W\d_]+"),
+    rf"[{CJK}]|(?:[^\W{CJK}]|(?<={_LETTER})[.:'](?={_LETTER})|(?<=\d)[.,;'](?=\d))+",
+)
 
 
 @dataclass(frozen=True)
@@ -75,6 +84,12 @@ class Fields:
         return self.types[field].keys() <= _NUMBERS
 
     def equals(self, field: str, value: str) -> Query:
+        if self.whole_value(field) or not self.is_string(field):
+            return self.includes(field, value)
+        return all_of([self.includes(field, value), none_of(_other_terms(field, value))])
+
+    def includes(self, field: str, value: str) -> Query:
+        """In a field that is only text, a longer value matches too."""
         if self.whole_value(field) is None:
             # Lenient, since a word is no error in a field of numbers: it just matches nothing.
             phrase = {"query": value, "type": "phrase", "fields": [field], "lenient": True}
@@ -91,6 +106,14 @@ class Fields:
             only_there = [{"terms": {"_index": indices}}] if indices else []
             options.append({"bool": {"filter": [{how: {field: value}}, *only_there]}})
         return any_of(options)
+
+
+def _other_terms(field: str, value: str) -> list[Query]:
+    """Find any term that is not of this value, as the "db" that tells orders-db from orders."""
+    own = {term for cut in _TERMS for term in re.findall(cut, value.lower())}
+    edges = [None, *sorted({*own, *value.split(), value}), None]
+    gaps = ({"gt": low, "lt": high} for low, high in pairwise(edges))
+    return [{"range": {field: {k: edge for k, edge in gap.items() if edge}}} for gap in gaps]
 
 
 def any_of(queries: Sequence[Query]) -> Query:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 from agent.sources.elasticsearch.documents import read_hit, wanted_fields
-from agent.sources.elasticsearch.fields import Fields, Query, all_of, any_of, existing, none_of
+from agent.sources.elasticsearch.fields import CJK, Fields, Query, all_of, any_of, existing, none_of
 from agent.sources.elasticsearch.searching import Searcher
 from agent.sources.log_stores.selection import Ask, Grid, Record
 
@@ -17,8 +17,7 @@ _ERROR_WORDS = (
     "500 502 503 504"
 )
 _ERROR_PHRASES = ("timed out", "out of memory", "错误", "异常", "失败", "超时")
-_CJK = "\u3040-\u30ff\u3400-\u9fff"
-_PIECE = re.compile(rf"([{_CJK}]+)|([^\W_{_CJK}]+)")
+_PIECE = re.compile(rf"([{CJK}]+)|([^\W_{CJK}]+)")
 _MOST_PIECES = 8
 
 
@@ -78,7 +77,7 @@ class Documents:
 
     def _search(self, ask: Ask) -> Query:
         filters = [*self.filters, self._between(ask.after, ask.until)]
-        filters += [self.fields.equals(field, value) for field, value in ask.origin[:1]]
+        filters += [self.fields.includes(field, value) for field, value in ask.origin[:1]]
         if ask.part != "all":
             filters.append(self._suspect() if ask.part == "suspect" else none_of([self._suspect()]))
         if ask.without:

@@ -91,7 +91,7 @@ class Elasticsearch(LogStore):
         ]
         naming = [*fields.roles["service"], *fields.roles["pod"]]
         if not any(map(fields.whole_value, naming)):
-            detail = "no keyword field names the service, so services may be missed or mixed up"
+            detail = "no keyword field names the service, so services may be missed"
             fix = "Set service_field to a keyword field, or give each service logs.index."
             checks.append(Check(f"{self.name}: services", "warning", detail, fix))
         return checks
