@@ -127,6 +127,7 @@ def _is_known(typed: str, known: frozenset[str]) -> bool:
 @lru_cache(maxsize=256)
 def _resembling(typed: str, known: frozenset[str]) -> tuple[str, ...]:
     own, stem = _words(typed), _stem(typed)
+    near = _one_slip_from(fold(typed)) if ANY in typed else []
 
     def is_like(name: str) -> bool:
         words, other = _words(name), _stem(name)
@@ -134,6 +135,7 @@ def _resembling(typed: str, known: frozenset[str]) -> tuple[str, ...]:
             get_close_matches(stem, [other], cutoff=0.7)
             or (len(stem) > 2 and stem in other)
             or own <= words
+            or any_matches(near, [name, *words])
             or any(
                 get_close_matches(word, words - _COMMON_WORDS, cutoff=0.8)
                 for word in own - _COMMON_WORDS
@@ -141,6 +143,20 @@ def _resembling(typed: str, known: frozenset[str]) -> tuple[str, ...]:
         )
 
     return tuple(sorted(filter(is_like, known)))
+
+
+def _one_slip_from(pattern: str) -> list[str]:
+    """Two letters swapped. In all but the shortest, also one too many, too few or wrong."""
+    letters = [n for n, letter in enumerate(pattern) if letter.isalnum()]
+    near = [
+        pattern[:n] + pattern[n + 1] + pattern[n] + pattern[n + 2 :]
+        for n in letters
+        if n + 1 in letters
+    ]
+    if len(letters) > 2:
+        slips = ((n, each) for n in letters for each in ("", "?", f"?{pattern[n]}"))
+        near += [pattern[:n] + each + pattern[n + 1 :] for n, each in slips]
+    return near
 
 
 def _words(name: str) -> set[str]:

@@ -29,7 +29,7 @@ def _describe(slip: Slip) -> Check:
     kind = "service that can be acted on" if slip.among == "services" else "tool that acts"
     detail = f"no {kind} is called {slip.typed}"
     if not slip.meant:
-        return Check(slip.setting, "warning" if ANY in slip.typed else "failed", detail, _FIX)
+        return Check(slip.setting, "failed", detail, _FIX)
     like = ", ".join(slip.meant[:_MOST_NAMES]) + (", …" if slip.meant[_MOST_NAMES:] else "")
     refused = f"whatever it would cover of {'all ' + slip.among if like == ANY else like}"
     return Check(slip.setting, "failed", f"{detail}, so {refused} is refused", _FIX)

@@ -25,6 +25,7 @@ def rule(**scope):
         ({"never_touch": "ordr*"}, "never_touch", [1, 1, 0, 1]),
         ({"never_touch": "订单服物"}, "never_touch", [1, 1, 0, 0]),
         ({"never_touch": "postgres"}, "never_touch", [1, 1, 1, 1]),
+        ({"never_touch": "bd*"}, "never_touch", [0, 0, 1, 0]),
         ({"never_touch": "kafka-*"}, "never_touch", [0, 0, 0, 0]),
         (rule(tools="restart", services="orders"), "rules.0.tools", [1, 0, 0, 1]),
         (rule(tools="reboot_service", environments="staging"), "rules.0.tools", [0, 0, 0, 1]),
@@ -65,6 +66,24 @@ def test_a_source_that_is_down_does_not_stop_every_action():
     assert [slip.meant for slip in Misspellings(settings, down).all()] == [(), ("cart",)]
 
 
+@pytest.mark.parametrize(
+    ("pattern", "meant"),
+    [
+        ("*-bd", ("orders-db",)),
+        ("bd*", ("orders-db",)),
+        ("apy*", ("payments",)),
+        ("pau*", ("payments",)),
+        ("paay*", ("payments",)),
+        ("mq*", ()),
+    ],
+)
+def test_a_pattern_that_is_one_slip_from_matching_resembles_and_any_fails(pattern, meant):
+    settings = Settings(approvals={"never_touch": pattern})
+    known = estate("payments", "orders-db", "cart")
+    assert [slip.meant for slip in Misspellings(settings, known).all()] == [meant]
+    assert [check.state for check in check_names(settings, known)] == ["failed"]
+
+
 def test_the_doctor_fails_and_names_what_was_probably_meant():
     settings = Settings(
         approvals={"never_touch": "payment", **rule(tools=["rolback_service", "jira.*"])},
@@ -74,7 +93,7 @@ def test_the_doctor_fails_and_names_what_was_probably_meant():
     assert [(check.name, check.state) for check in checks] == [
         ("approvals.never_touch", "failed"),
         ("approvals.rules.0.tools", "failed"),
-        ("approvals.rules.0.tools", "warning"),
+        ("approvals.rules.0.tools", "failed"),
         ("services.paymnts.replicas", "failed"),
     ]
     assert "of rollback_service is refused" in checks[1].detail
