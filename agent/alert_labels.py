@@ -104,7 +104,23 @@ def exporter_labels(title: str, labels: Labels, catalog: Catalog) -> frozenset[s
         aside |= {"instance", "endpoint"}
     if "pod" in aside:
         aside.add("container")
+        rest = {label: value for label, value in labels.items() if label not in aside}
+        if not watcher and _is_own_namespace(exporters, rest, catalog):
+            aside.add("namespace")
     return frozenset(aside & labels.keys())
+
+
+def _is_own_namespace(exporters: list[str], rest: Labels, catalog: Catalog) -> bool:
+    """It comes with the exporter's pod, unless a series has replaced it with its own."""
+    if any(kind.is_workload or kind.is_namespaced for kind, _ in kinds_in(rest)):
+        return False
+    namespace, named = rest.get("namespace"), [rest[x] for x in SERVICE_LABELS if x in rest]
+    if any(catalog.find(f"{name}.{namespace}") for name in named):
+        return False
+    homes = {s.subject.namespace for s in map(catalog.find, exporters) if s and s.subject}
+    # One that is named after its subject is found by the namespace that they share.
+    is_needless = bool(named) or any(map(label_table().names_no_subject, exporters))
+    return is_needless and homes <= {namespace}
 
 
 def is_exporter(name: str, catalog: Catalog) -> bool:

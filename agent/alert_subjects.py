@@ -31,7 +31,7 @@ TROUBLE_OF_ITS_OWN = re.compile(
 # A longer value is prose, and names nothing.
 _LONGEST_NAME = 500
 # These name a service even when it is not one that is known.
-_PLAIN_SERVICE_LABELS = ("service", "app")
+_PLAIN_SERVICE_LABELS = ("service_name", "service", "app")
 _NAMESPACE_LABELS = (
     *("destination_workload_namespace", "destination_service_namespace", "k8s_namespace_name"),
     *("secret_namespace", "namespace", "kubernetes_namespace"),
