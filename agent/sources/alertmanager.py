@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter, ValidationError
 
 from agent.analysis.digests import Alert
-from agent.analysis.severity import rank_of
+from agent.analysis.severity import rank_of, severity_of
 from agent.change import Operation
 from agent.sources.http import HttpApi, HttpError, failed_check
 from agent.sources.protocols import Alerts, Controls, SourceError
@@ -147,7 +147,7 @@ class Alertmanager(Source):
         return Alert(
             name=labels.pop("alertname", "unnamed"),
             since=posted.starts.timestamp(),
-            severity=labels.get("severity", ""),
+            severity=severity_of(labels),
             summary=shorten(redact(summary), _LONGEST_TEXT),
             labels=labels,
             runbook=redact(runbook) if runbook.startswith(("https://", "http://")) else None,
@@ -211,7 +211,7 @@ def _has_times(silence: _Silence, began: float, ends: float) -> bool:
 
 
 def _urgency(alert: _Posted) -> tuple[bool, int, float]:
-    rank = rank_of(alert.labels.get("severity", ""))
+    rank = rank_of(severity_of(alert.labels))
     return alert.status.state == "suppressed", -rank, -alert.starts.timestamp()
 
 

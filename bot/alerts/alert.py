@@ -4,6 +4,7 @@ import hashlib
 import json
 
 from agent.alert_subjects import Thing
+from agent.analysis.severity import SEVERITY_LABELS, severity_of
 from memory.keys import Record, Thread
 from memory.phrases import shorten
 from memory.redaction import Redactor
@@ -36,7 +37,7 @@ class Incoming(Record):
 
     @property
     def severity(self) -> str:
-        return self.labels.get("severity", "")
+        return severity_of(self.labels)
 
     @property
     def ties(self) -> set[str]:
@@ -65,7 +66,9 @@ def redacted(alerts: list[Incoming], redactor: Redactor) -> list[Incoming]:
         return Thing(kind=kind, name=name)
 
     def clear_all(alert: Incoming) -> dict[str, object]:
-        labels = sorted(alert.labels.items(), key=lambda label: label[0] != "severity")
+        labels = sorted(
+            alert.labels.items(), key=lambda pair: pair[0].lower() not in SEVERITY_LABELS
+        )
         return {
             "name": clear("alert", alert.name)[1],
             "summary": clear("summary", alert.summary, _LONGEST_SUMMARY)[1],

@@ -12,7 +12,6 @@ import structlog
 from sqlalchemy import ColumnElement, select, tuple_
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from agent.analysis.severity import SEVERE
 from agent.catalog import Environments
 from bot.alerts.alert import Incoming
 from bot.alerts.grouping import HOUR, Grouping, Outcome
@@ -109,8 +108,8 @@ class Backlog:
             )
         )
         members = {(row.problem_id, row.fingerprint): Member(**row._asdict()) for row in rows}
-        opened = Counter[tuple[str | None, bool]](
-            (p.channel, p.tallies[0].rank >= SEVERE)
+        opened = Counter[tuple[str | None, int]](
+            (p.channel, p.tallies[0].rank)
             for p in recent
             if p.opened_at > now - HOUR and not p.is_overflow
         )

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from agent.analysis.severity import SEVERE, rank_of
+from agent.analysis.severity import rank_of
 from agent.catalog import Environments
 from bot.alerts.alert import Incoming
 from bot.alerts.problem import Member, Problem, Tally, trouble_of
@@ -36,8 +36,8 @@ class Grouping:
     problems: list[Problem]
     # By problem and fingerprint.
     members: dict[tuple[str, str], Member]
-    # Within the last hour, by channel and by whether a severe alert opened them.
-    threads_opened: Counter[tuple[str | None, bool]]
+    # Within the last hour, by channel and by the rank of the alert that opened them.
+    threads_opened: Counter[tuple[str | None, int]]
     changed: set[tuple[str, str]] = field(default_factory=set)
     _reached: dict[tuple[str, str], set[str]] = field(default_factory=dict)
 
@@ -84,10 +84,13 @@ class Grouping:
         ]
 
     def _has_room(self, alert: Incoming) -> bool:
-        """Warnings cannot use up the threads that a severe alert needs."""
-        opened = self.threads_opened[alert.channel, True]
-        if rank_of(alert.severity) < SEVERE:
-            opened += self.threads_opened[alert.channel, False]
+        """Lesser alerts cannot use up the threads that a more severe one needs."""
+        rank = rank_of(alert.severity)
+        opened = sum(
+            count
+            for (channel, its_rank), count in self.threads_opened.items()
+            if channel == alert.channel and its_rank >= rank
+        )
         return opened < self.settings.max_threads_per_hour
 
     def _remove(self, problem: Problem, member: Member) -> None:
@@ -186,7 +189,7 @@ class Grouping:
             turned_at=self.now,
         )
         self.problems.append(problem)
-        self.threads_opened[alert.channel, rank_of(alert.severity) >= SEVERE] += not is_overflow
+        self.threads_opened[alert.channel, rank_of(alert.severity)] += not is_overflow
         return problem
 
     def _add(self, problem: Problem, alert: Incoming) -> None:

@@ -19,6 +19,7 @@ from pydantic import (
     model_validator,
 )
 
+from agent.analysis.severity import SEVERITY_LABELS
 from agent.tools.tool import describe_errors
 from bot.alerts.alert import Incoming, fingerprint_of
 from config.errors import InputError
@@ -114,6 +115,9 @@ class _PlainAlert(_Shape):
     service: Text = ""
     environment: Text = ""
     severity: Text = ""
+    priority: Text = ""
+    level: Text = ""
+    urgency: Text = ""
     labels: Labels = {}
     time: Dispensable[Time] = None
 
@@ -158,7 +162,7 @@ def read_plain(body: bytes, now: float) -> Batch[Incoming]:
     posted, alerts = _one_or_more(body, _PlainAlert, MOST_ALERTS), {}
     for place, each in posted.entries.items():
         identity = each.id or (each.name, each.service, each.environment, each.labels)
-        named = each.model_dump(include={"service", "environment", "severity"})
+        named = each.model_dump(include={"service", "environment", *SEVERITY_LABELS})
         alerts[place] = Incoming(
             fingerprint=fingerprint_of(identity),
             name=each.name,

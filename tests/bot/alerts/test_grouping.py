@@ -127,9 +127,10 @@ def test_a_critical_alert_is_no_part_of_widespread_warnings():
     assert outcomes(*warnings, critical) == ["opened"] * 3 + ["joined", "opened"]
 
 
-def test_warnings_do_not_use_up_the_threads_of_critical_alerts():
+@pytest.mark.parametrize(("lesser", "worse"), [("warning", "critical"), ("error", "emergency")])
+def test_lesser_alerts_do_not_use_up_the_threads_of_worse_ones(lesser, worse):
     filed = grouping()
     filed.settings = AlertSettings(max_threads_per_hour=1)
-    sent = zip("abcd", ["warning", "warning", "critical", "critical"], strict=True)
+    sent = zip("abcd", [lesser, lesser, worse, worse], strict=True)
     found = [filed.file(alert(name, labels={"severity": level}))[0] for name, level in sent]
     assert found == ["opened", "skipped", "opened", "skipped"]

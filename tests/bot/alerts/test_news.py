@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy import select
 
-from agent.analysis.severity import rank_of
+from agent.analysis.severity import rank_of, severity_of
 from bot.alerts.problem import Problem
 from bot.chat.adapter import Overheard, Post
 from bot.conversation.tasks import Task
@@ -46,6 +46,20 @@ def test_severities_are_ordered_whatever_a_sender_calls_them():
     assert [{rank_of(word) for word in words} for words in rising] == [{n} for n in range(5)]
 
 
+@pytest.mark.parametrize(
+    ("labels", "severity"),
+    [
+        ({"priority": "P1", "severity": "warning"}, "warning"),
+        ({"Priority": "P1", "level": "info"}, "P1"),
+        ({"severity": "odd", "urgency": "high"}, "high"),
+        ({"level": "odd"}, "odd"),
+        ({}, ""),
+    ],
+)
+def test_severity_may_be_in_another_label(labels, severity):
+    assert severity_of(labels) == severity
+
+
 async def test_alerts_that_share_only_their_exporter_each_get_a_thread(plant, pager):
     job = alert("KubeJobFailed", **STATE, severity="warning", namespace="a", job_name="bill")
     crash = alert("KubePodCrashLooping", **STATE | {"pod": "coredns-5d78c9869d-x2x9k"})
@@ -72,10 +86,11 @@ async def test_a_more_severe_alert_gets_a_message_and_a_look_but_no_second_card(
     assert len(pager.heads) == len(list(filter(is_card, plant.chat.messages))) == len(cases) == 1
 
 
-async def test_an_alert_that_keeps_its_id_may_become_more_severe(plant, pager):
+@pytest.mark.parametrize("field", ["severity", "priority"])
+async def test_an_alert_that_keeps_its_id_may_become_more_severe(plant, pager, field):
     async with plant.running():
         for severity in ("P3", "P1", "P3", "P1"):
-            await pager.post("alerts", {"name": "Slow", "service": "db", "severity": severity})
+            await pager.post("alerts", {"name": "Slow", "service": "db", field: severity})
             await plant.settled()
         assert len(await requests(plant)) == 2
     assert len(notes(plant, "A more severe")) == 1
@@ -101,6 +116,16 @@ async def test_only_what_the_report_does_not_explain_gets_another_look(plant, pa
         ]
     [note] = notes(plant, "Also firing, and not explained")
     assert "DiskFilling on orders" in note
+
+
+async def test_an_alert_on_the_blamed_service_that_is_no_symptom_gets_a_look(plant, pager):
+    async with plant.running():
+        await pager.send(CRITICAL)
+        await pager.send(alert("HighMemory", service="orders"))
+        await pager.send(alert("LedgerOutOfBalance", service="orders"))
+        assert len(await requests(plant)) == 2
+    [note] = notes(plant, "Also firing, and not explained")
+    assert "LedgerOutOfBalance" in note
 
 
 async def test_an_alert_that_came_with_the_first_is_not_crowded_out_by_it(plant, pager):
