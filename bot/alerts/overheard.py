@@ -1,9 +1,9 @@
 """Reads another bot's message as an alert."""
 
 from agent.alert_subjects import Thing, labels_in, services_in, subject_of
-from agent.alert_titles import title_of
+from agent.alert_titles import Title, title_of
 from agent.analysis.digests import Alert
-from agent.analysis.severity import severity_in
+from agent.analysis.severity import rank_of, severity_in, severity_of
 from agent.catalog import Environments
 from bot.alerts.alert import Incoming, fingerprint_of
 from bot.alerts.routing import Router
@@ -29,13 +29,15 @@ def read_overheard(
     catalog = environments[environment]
     service = next(iter(services_in(title.name, catalog) or services_in(text, catalog)), None)
     labels, thing = labels_in(text), None
-    severity = labels.get("severity") or labels.get("Severity") or severity_in(title.heading)
+    severity = _severity(title, labels)
     written = Alert(name=labels.get("alertname", name), since=now, labels=labels)
     if (subject := subject_of(written, catalog)).exporter_labels:
         service, thing = subject.service, subject.thing
     identity = title.without_figures, service, (channel, environment)
+    # A group's members come and go.
+    places = [] if title.is_of_a_group else sorted(title.places)
     return Incoming(
-        fingerprint=fingerprint_of(*identity, *([thing.identity] if thing else [])),
+        fingerprint=fingerprint_of(*identity, *([thing.identity] if thing else places)),
         name=name,
         firing=not title.is_over,
         at=message.sent_at or now,
@@ -48,3 +50,9 @@ def read_overheard(
         service=service,
         thing=thing and Thing(kind=thing.kind, name=shorten(thing.name, _LONGEST_NAME)),
     )
+
+
+def _severity(title: Title, labels: dict[str, str]) -> str:
+    """Where its title and its fields disagree, the worse counts."""
+    given = severity_of(labels) or title.severity, severity_in(title.heading)
+    return max(filter(None, given), key=rank_of, default="")

@@ -18,11 +18,11 @@ def also_resolved(resolution: Incoming, overheard: list[Filed]) -> list[Filed]:
     ended = [
         filed for filed, its in counted if its in groups[1:] or any(g.covers(its) for g in groups)
     ]
-    # A resolution often says less than its alert did. With two to choose from, it ends neither.
+    # With two to choose from, it ends neither.
     namesakes = [
         filed
         for filed, its in firing
-        if its.words == title.words
+        if title.may_end(its)
         and resolution.service in (None, _tally_of(filed).service)
         and resolution.thing in (None, _tally_of(filed).thing)
     ]
