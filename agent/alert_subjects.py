@@ -24,10 +24,6 @@ from agent.analysis.digests import Alert
 from agent.catalog import Catalog, Service
 from memory.keys import Record
 
-# By an alert's name: what is a trouble of its own, whatever else is wrong with the service.
-TROUBLE_OF_ITS_OWN = re.compile(
-    r"(?i)disk|volume|filesystem|inode|cert|expir|backup|quota|job|磁盘|证书|过期|备份|配额"
-)
 # A longer value is prose, and names nothing.
 _LONGEST_NAME = 500
 # These name a service even when it is not one that is known.

@@ -5,8 +5,10 @@ Any name that is not known to be one may be a trouble of its own, and deserves a
 
 import re
 
-from agent.alert_subjects import TROUBLE_OF_ITS_OWN
-
+# A trouble of its own, whatever else is wrong with the service.
+TROUBLE_OF_ITS_OWN = re.compile(
+    r"(?i)disk|volume|filesystem|inode|cert|expir|backup|quota|job|磁盘|证书|过期|备份|配额"
+)
 _LONGEST_NAME = 500
 _WORD = re.compile(
     r"(?i:\dxx|p9\d+)|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\x00-\x7f]+"

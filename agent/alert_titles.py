@@ -16,9 +16,12 @@ _STATE = rf"{_OVER}|{_ON}|alarm|critical|warn(?:ing)?|error|pending|unknown|no.?
 _COUNTED = rf"(?:{_OVER}|{_ON})(?::\s*\d+)?"
 # As in "OK -> ALARM", [FIRING:1, RESOLVED:2] or "Resolved in 5m: ...". With nothing to set it off,
 # as in "OK rate fell", or before a count, as in "Recovered: 0 of 3", it is a word.
+# Capitals set it off too.
 _MARKER = re.compile(
     rf"(?i)[\[【(]?\b(?:{_STATE}|insufficient_data)\s*(?:-+>|=>|→)\s*(?P<now>{_STATE})\b[\]】)]?[\s:：-]*"
     rf"|(?:^\W*)?[\[【(]{_COUNTED}(?:[ ,|/]+{_COUNTED})?[\]】)]"
+    rf"|^\W*\[(?:{_OVER}|{_ON}) on \{{[^}}]*\}}\]"
+    r"|^\W*(?-i:RESOLVED|RECOVERED)[*\s]+(?=[^\W\d])"
     rf"|^\W*(?:{_OVER})(?: (?:in|after)(?: \d+[dhms])+)?[*\s]*"
     r"(?:[:：|!！](?!\s*\d+\s*(?:of\b|[/,;|%]|$))|\s[-–—]\s|[^\w>]*$)[*\s]*"
     rf"|^\W*(?:{_ON})(?!\w)[\s:：-]*"

@@ -1,7 +1,8 @@
 """The report's first two or three lines: what is wrong, and what happens next."""
 
 from agent.actions.action import describe_action
-from agent.alert_subjects import TROUBLE_OF_ITS_OWN
+from agent.alert_symptoms import TROUBLE_OF_ITS_OWN, is_a_symptom
+from agent.alert_titles import title_of
 from agent.analysis.logs.levels import ERROR_LEVELS
 from agent.evidence import SimilarCase
 from agent.graph.health import what_stands_out
@@ -67,8 +68,11 @@ def _is_accounted_for(alert: str, briefing: Briefing) -> bool:
     """Nothing ties a cause to an alert that names no service, or a bad release to a full disk."""
     if not briefing.guidance.focus:
         return False
-    if not TROUBLE_OF_ITS_OWN.search(alert.strip().partition("\n")[0].partition(": ")[0]):
+    title = title_of(alert).name
+    if is_a_symptom(title.partition(": ")[0]) or is_a_symptom(title):
         return True
+    if not TROUBLE_OF_ITS_OWN.search(title):
+        return False
     signs = [
         sign
         for lead in briefing.ranking.suspects[:1]

@@ -151,7 +151,9 @@ async def test_such_an_alert_is_shown_with_its_subject(tmp_path):
     assert "KubeJobFailed (Job invoice-export-291, warning" in (await ask(tmp_path, alert)).text
 
 
-@pytest.mark.parametrize(("name", "is_open"), [("HighErrorRate", False), ("DiskFilling", True)])
+@pytest.mark.parametrize(
+    ("name", "is_open"), [("HighErrorRate", False), ("DiskFilling", True), ("DataCorruption", True)]
+)
 async def test_a_diagnosis_says_if_it_leaves_its_alert_unexplained(tmp_path, name, is_open):
     alert = Quote(source="alert", text=f"{name}: on orders")
     async with a_desk(tmp_path, None) as desk:
