@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Set
 from agent.analysis.digests import MetricDigest, MetricShift, Observation
 from agent.analysis.signals import is_harmful, kind_of, words_of
 from agent.catalog import Catalog, Service, fold, whole_word
-from agent.vocabulary import AMOUNT, Topic, vocabulary
+from agent.vocabulary import Topic, vocabulary
 from memory.phrases import Phrase, names, say, shorten
 
 _MOST_READ_CHARACTERS = 2000
@@ -63,8 +63,8 @@ def unheard(
             if not _is_shown(words.topics[topic], metrics, seen):
                 key = "doubt.no_reading.of" if about else "doubt.no_reading"
                 yield say(key, topic=say(f"topic.{topic}"), services=names(about[:3]))
-    whole = [word for said in understood for word in said if not AMOUNT.fullmatch(word)]
-    if len(understood) == len(clauses) and whole[_FEW_WORDS:] and not _is_about_health(whole):
+    whole = [word for said in understood for word in said]
+    if len(understood) == len(clauses) and not _is_about_health(text.strip(), whole):
         yield say("doubt.unheard", words=shorten(text, 100))
 
 
@@ -77,7 +77,10 @@ def shifts_asked_about(text: str, digest: MetricDigest, catalog: Catalog) -> lis
     return [shift for shift in moved if any(_measures(shift.metric, topic) for topic in topics)]
 
 
-def _is_about_health(said: list[str]) -> bool:
+def _is_about_health(text: str, said: list[str]) -> bool:
+    # A service's name has become "it".
+    if len(said) <= _FEW_WORDS or ("it" in said and _is_a_question(text, said)):
+        return True
     words = vocabulary()
     lists = (words.wellness, words.checking, words.failures)
     return any(words.topic_of(w) or any(words.is_form_of(w, each) for each in lists) for w in said)

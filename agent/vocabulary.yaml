@@ -40,7 +40,7 @@ topics:
 failures: >-
   fail fails failed failing failure failures error errors errored erroring exception exceptions
   broken broke down dead died dying outage timeout timeouts timing unavailable 5xx 5xxs 500s 502s
-  503s 504s 报错 错误 失败 超时 挂 宕机 不可用 崩 坏
+  503s 504s 502 503 504 报错 错误 失败 超时 挂 宕机 不可用 崩 坏
 
 # These ask whether something is so: the first at an end of a clause, the second anywhere in it.
 # Without one, or with a word that asks why, a failure that is spoken of is a complaint.
@@ -75,7 +75,7 @@ checking: >-
   overview recap update pulse vital condition shape situation how hows wrong problem issue trouble
   alert alarm incident abnormal anomaly anomalies unusual weird odd strange suspicious worry worried
   concern unhealthy unstable degraded flaky fire behave hold cope recover happen happening anything
-  everything spike restart load log metric cause quick
+  everything spike restart load log metric cause quick going doing news act fix tell think
   看 查 看看 看下 瞅 瞧 瞄 扫 检查 排查 巡检 分析 确认 调查 定位 状态 状况 情况 现状 概况 怎么 怎样 如何 咋
   问题 异常 事 故障 告警 报警 恢复 重启 日志 指标 监控 毛病 动静 风险 表现 原因 根因 回事 波动 抖动 负载
 

@@ -50,6 +50,10 @@ async def test_what_the_readings_answer_gets_a_plain_healthy(tmp_path):
         "支付服务挂了吗？",
         "is the site ok?",
         "5xx?",
+        "did web come back",
+        "is it over now?",
+        "web is returning 504s for zeta-payments",
+        "what is going on with web?",
         "not urgent, is web ok after the v1.2.3-rc1 deploy?",
         "网站正不正常",
     ]
