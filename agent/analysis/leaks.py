@@ -20,6 +20,11 @@ _RECURRING = 5
 # A statement that waits for a lock stays active, and its transaction grows old.
 _LONGEST_TRANSACTION = re.compile(r"\b(longest|oldest) (transaction|tx|query)\b")
 _STUCK_SECONDS = 30
+_WAITS = re.compile(
+    r"lock|wait|slow|stall|time.?out|timed|cancel|\b\d{4,}(\.\d+)? ?ms|锁|等待|慢|超时",
+    re.IGNORECASE,
+)
+_CLOCK_SLACK_SECONDS = 5
 _LEAK_DETECTED = re.compile(r"leak detect|connection leak|连接泄[漏露]", re.IGNORECASE)
 _EMPTY_OR_LOCKED = re.compile(
     r"\b(total|active|in.?use|open)\W{1,2}0\b|lock wait|deadlock|\block(ed| timeout)|锁",
@@ -52,8 +57,27 @@ def doubts_about_dependencies(
     is_leak_logged = bool(own and any(_LEAK_DETECTED.search(p.example) for p in own.patterns))
     for callee in callees:
         seen = observations.get(callee)
-        doubts += _doubts_about(callee, cases[callee].findings, seen, is_leak_logged)
+        if line := _new_line(seen.logs if seen else None, findings.onset):
+            doubts.append(say("dependency.new_lines", service=callee, line=shorten(line, 160)))
+        else:
+            doubts += _doubts_about(callee, cases[callee].findings, seen, is_leak_logged)
     return [*doubts, *_failed_calls(findings)]
+
+
+def _new_line(logs: LogDigest | None, onset: float | None) -> str | None:
+    """A lock wait is often logged as mere information. Ordinary lines that have come back after
+    an earlier outage look new too, but were there before this one."""
+    for pattern in logs.patterns if logs else []:
+        if pattern.trend not in ("new", "surging") or pattern.count < _RECURRING:
+            continue
+        was_there = pattern.first and onset and pattern.first < onset - _CLOCK_SLACK_SECONDS
+        if (
+            not was_there
+            or pattern.level not in ("debug", "info")
+            or _WAITS.search(pattern.example)
+        ):
+            return pattern.example
+    return None
 
 
 def _doubts_about(
@@ -64,15 +88,7 @@ def _doubts_about(
     longest = _longest_transaction(metrics) if metrics else None
     # A leak starves the database of work too, so less work alone does not make it a suspect.
     is_starved = is_leak_logged and longest is not None
-    # A lock wait or a slow query is often logged as mere information.
-    new = [
-        pattern
-        for pattern in (logs.patterns if logs else [])
-        if pattern.trend in ("new", "surging") and pattern.count >= _RECURRING
-    ]
-    if new:
-        yield say("dependency.new_lines", service=callee, line=shorten(new[0].example, 160))
-    elif longest and longest >= _STUCK_SECONDS:
+    if longest and longest >= _STUCK_SECONDS:
         yield say("dependency.stuck", service=callee, seconds=round(longest))
     elif findings.suffering >= TROUBLE or findings.doubt or findings.is_nearly_full or waits:
         yield say("dependency.unwell", service=callee)

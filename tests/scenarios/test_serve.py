@@ -178,6 +178,7 @@ async def test_a_bad_token_stops_start_up_and_is_named(slack, setting):
 async def test_a_second_server_on_the_same_data_is_refused(slack):
     async with serving(slack.env, slack):
         second = await watchmate("serve", env=slack.env)
+        await slack.wait_for(await slack.mention("whoami"), "U1")
         assert (await watchmate("audit", "verify")).status == 0
     assert second.status == 2
     assert "Another Watchmate process" in second.err

@@ -15,7 +15,10 @@ def api(*more):
     return [metrics(**FAILING), log(EMPTY, *more)]
 
 
-@pytest.mark.parametrize("db", [[metrics()], [metrics({"rps": 20}), QUIET], [log()]])
+RESUMED = log(line("duration: 38.5 ms statement: UPDATE stock", 90, "info", first=7000))
+
+
+@pytest.mark.parametrize("db", [[metrics()], [metrics({"rps": 20}), QUIET], [log()], [RESUMED]])
 def test_beside_a_database_that_is_seen_at_work_it_is_a_leak(db):
     result = ranking("api>db", api=api(), db=db)
     first = result.suspects[0]
@@ -37,6 +40,7 @@ def test_a_logged_leak_explains_why_an_unlocked_database_has_less_to_do():
         ("", {}, "unknown"),
         ("api>db", {"db": [metrics({"rps": 20, "longest_transaction_seconds": 600})]}, "stuck"),
         ("api>db", {"db": [metrics(row_locks_waiting=(0, 40))]}, "unwell"),
+        ("api>db", {"db": [log(line("duration: 9400.1 ms", 9, "info", first=7000))]}, "new_lines"),
         ("api>db", {"db": [STARVED]}, "unseen"),
         (
             "api>db",

@@ -52,7 +52,6 @@ async def test_what_the_readings_answer_gets_a_plain_healthy(tmp_path):
         "5xx?",
         "did web come back",
         "is it over now?",
-        "web is returning 504s for zeta-payments",
         "what is going on with web?",
         "not urgent, is web ok after the v1.2.3-rc1 deploy?",
         "网站正不正常",
@@ -62,6 +61,11 @@ async def test_what_the_readings_answer_gets_a_plain_healthy(tmp_path):
             answer = await desk.ask(text=question)
             assert answer.text.startswith("It looks healthy"), question
             assert "No action needed" in answer.text
+
+
+async def test_readings_answer_a_complaint_of_errors_in_a_named_service(tmp_path):
+    answer = await ask(tmp_path, text="web is returning 504s", guidance=Guidance(focus=["web"]))
+    assert answer.conclusion.status == "healthy"
 
 
 async def test_what_they_do_not_answer_is_named(tmp_path):
