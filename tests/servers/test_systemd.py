@@ -251,8 +251,8 @@ async def test_a_long_journal_keeps_its_newest_and_says_so(fleet, source, monkey
 
 async def test_a_journal_that_may_not_be_read_is_not_silence(source, no_journal):
     machines = source()
-    with pytest.raises(SourceError, match=r"cannot read the journal on .*permissions"):
-        await hosting(machines, "orders").logs.reader.digest(lately())
+    [unseen] = (await hosting(machines, "orders").logs.reader.digest(lately())).unseen
+    assert unseen.startswith("cannot read the journal on") and "permissions" in unseen
     (failure,) = [check for check in await machines.check() if check.state == "failed"]
     assert "systemd-journal" in failure.fix
 

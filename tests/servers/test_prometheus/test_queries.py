@@ -42,7 +42,8 @@ async def test_metric_names(source):
 async def test_check(connect, server):
     checks = {check.name: check for check in await connect(queries={"lag": "sum("}).check()}
     assert checks["connection"].state == "ok" and "version 2." in checks["connection"].detail
-    assert "cAdvisor, kube-state-metrics, HikariCP" in checks["conventions"].detail
+    found = checks["conventions"].detail.split(", ")
+    assert {"cAdvisor", "kube-state-metrics", "HikariCP"} <= set(found)
     assert checks["call graph"].state == "ok"
     assert checks["targets"].detail == "1 of 2 down, in the jobs billing"
     assert checks["query lag"].state == "failed" and "parse error" in checks["query lag"].detail
