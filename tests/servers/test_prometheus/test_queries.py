@@ -26,7 +26,8 @@ async def test_the_server_stops_a_query_that_takes_too_long(connect):
     heavy = " + ".join(["sum(quantile_over_time(0.5, http_requests_total[1h]))"] * 25)
     source = connect()
     source._api._options["timeout"] = "0.001"
-    with pytest.raises(SourceError, match="said: query timed out"):
+    # Its words depend on the stage at which time runs out.
+    with pytest.raises(SourceError, match=r"said: (query timed out|.*deadline exceeded)"):
         await source.queries().query(heavy, HOUR)
 
 
