@@ -68,11 +68,14 @@ def unheard(
         yield say("doubt.unheard", words=shorten(text, 100))
 
 
-def shifts_asked_about(text: str, digest: MetricDigest, catalog: Catalog) -> list[MetricShift]:
-    """Traffic is news whichever way it moved."""
+def topics_in(text: str, catalog: Catalog) -> list[Topic]:
     words = vocabulary()
     plain = _without_names(text[:_MOST_READ_CHARACTERS], list(catalog.services.values()))
-    topics = [words.topics[name] for name in set(map(words.topic_of, words.split(plain))) if name]
+    return [words.topics[name] for name in set(map(words.topic_of, words.split(plain))) if name]
+
+
+def shifts_of(topics: list[Topic], digest: MetricDigest) -> list[MetricShift]:
+    """Traffic is news whichever way it moved."""
     moved = [shift for shift in digest.shifts if is_harmful(shift) or shift.kind == "traffic"]
     return [shift for shift in moved if any(_measures(shift.metric, topic) for topic in topics)]
 

@@ -83,9 +83,11 @@ class Vocabulary(Record):
 
     def split(self, text: str, also: Iterable[str] = ()) -> list[str]:
         """Chinese is cut at the longest words known here or in `also`, else at each character."""
+        tokens = _TOKEN.findall(text.casefold())
+        if text.isascii():
+            return tokens
         lists = [each for _, each in self if isinstance(each, frozenset)]
         known = frozenset(also).union(*lists, *(topic.words for topic in self.topics.values()))
-        tokens = _TOKEN.findall(text.casefold())
         return [
             word for each in tokens for word in ([each] if each.isascii() else _cut(each, known))
         ]

@@ -12,6 +12,7 @@ from memory.audit.witness import Witness
 from memory.backup.archive import Manifest
 from memory.clock import Clock
 from memory.database import FILE_NAME, Database
+from memory.database_file import holds_data
 from memory.errors import StorageError
 from memory.store import Store, open_audit_log
 from memory.tables.actions import FREEZE, switches
@@ -35,14 +36,13 @@ def precaution() -> Kept:
 
 async def what_to_keep(settings: Settings, manifest: Manifest) -> Kept:
     """The data that is there is trusted only if it goes on from the backup, and is whole."""
-    path, witness = settings.data_dir / FILE_NAME, Witness(settings.data_dir)
-    if not await asyncio.to_thread(lambda: path.is_file() and path.stat().st_size > 0):
+    if not await asyncio.to_thread(holds_data, settings.data_dir / FILE_NAME):
         return precaution()
     try:
         found = await _read(Database(settings.data_dir))
         async with open_audit_log(settings) as audit:
             goes_on = await audit.holds(Receipt(manifest.audit_entries, manifest.audit_head))
-            is_whole = not await witness.missed_in(audit)
+            is_whole = not await Witness(settings.data_dir).missed_in(audit)
     except StorageError:
         return precaution()
     if goes_on and is_whole:

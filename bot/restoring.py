@@ -30,6 +30,7 @@ from memory.backup.sqlite_files import is_in_use
 from memory.backup.taking import ON_POSTGRESQL
 from memory.clock import Clock, iso_time
 from memory.database import FILE_NAME
+from memory.database_file import holds_data
 from memory.errors import StorageError
 from memory.forgetting import forget
 from memory.keys import Record
@@ -98,8 +99,7 @@ async def restore_in_place(settings: Settings) -> Restored:
         if await asyncio.to_thread(is_shared_in_use, url.get_secret_value()):
             raise InputError("A running Watchmate is using database.url. Stop every replica first.")
     else:
-        path = settings.data_dir / FILE_NAME
-        if not await asyncio.to_thread(lambda: path.exists() and path.stat().st_size > 0):
+        if not await asyncio.to_thread(holds_data, settings.data_dir / FILE_NAME):
             raise InputError(f"There is no database in {settings.data_dir}.")
         await asyncio.to_thread(_check_free, settings.data_dir, True)
     async with open_store(settings, is_restored=True) as store:

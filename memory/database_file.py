@@ -10,6 +10,10 @@ from memory.errors import StorageError, as_storage_error
 from memory.private_files import create_private
 
 
+def holds_data(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
+
+
 def ensure_database_file(path: Path) -> None:
     if not path.exists():
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -187,9 +187,9 @@ class Alert(Record):
         return rank_of(self.severity) >= SEVERE
 
     @property
-    def is_heartbeat(self) -> bool:
-        """It fires at all times, to prove that alerting works."""
-        return self.severity.casefold() == "none"
+    def is_passed_over(self) -> bool:
+        """It is muted, or fires at all times to prove that alerting works."""
+        return self.muted or self.severity.casefold() == "none"
 
     def is_fresh(self, now: float) -> bool:
         return now - self.since < 86400

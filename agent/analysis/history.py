@@ -77,7 +77,7 @@ class History:
             highest = float(whole.values.max())
             scale = signals.full_scale(signal.name, highest) or highest
             margin = _ALIKE_CPU_SHARE if signal.kind == "cpu" else _ALIKE_SHARE
-            return abs(_level(signal) - median(whole.values[then])) <= margin * scale
+            return abs(signal.level - median(whole.values[then])) <= margin * scale
         harm = _harm(whole)
         return median(harm[-3:]) - median(harm[then]) < _ALIKE
 
@@ -87,7 +87,7 @@ class History:
         rises = [
             (signal, rise)
             for signal in unmoved
-            if _could_be_an_outage(signal.name, _level(signal)) and not self.is_as_yesterday(signal)
+            if _could_be_an_outage(signal.name, signal.level) and not self.is_as_yesterday(signal)
             if (rise := self._rise(signal))
         ]
         if not rises:
@@ -123,7 +123,7 @@ class History:
             metric=signal.name,
             kind=signal.kind,
             baseline=median(whole.values[rise.normal]),
-            value=_level(signal),
+            value=signal.level,
             onset=float(whole.times[rise.onset]),
             score=round(rise.height / rise.noise, 1),
         )
@@ -145,7 +145,7 @@ class History:
             metric=signal.name,
             kind=signal.kind,
             baseline=median(whole.values[before]),
-            value=_level(signal),
+            value=signal.level,
             onset=onset,
             score=round(score, 1),
         )
@@ -153,10 +153,6 @@ class History:
         return (
             shift if is_clear and (signal.kind == "traffic" or signals.is_harmful(shift)) else None
         )
-
-
-def _level(signal: Signal) -> float:
-    return median(signal.values[-3:])
 
 
 def _harm(signal: Signal) -> Floats:

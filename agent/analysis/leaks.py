@@ -11,6 +11,7 @@ from agent.analysis.call_graph import CallGraph
 from agent.analysis.case import Cases
 from agent.analysis.digests import LogDigest, MetricDigest, Observation
 from agent.analysis.findings import TROUBLE, Findings
+from agent.analysis.runtime import CLOCK_SLACK
 from agent.analysis.warning_signs import warning_signs
 from memory.phrases import Phrase, names, say, shorten
 
@@ -24,7 +25,6 @@ _WAITS = re.compile(
     r"lock|wait|slow|stall|time.?out|timed|cancel|\b\d{4,}(\.\d+)? ?ms|锁|等待|慢|超时",
     re.IGNORECASE,
 )
-_CLOCK_SLACK_SECONDS = 5
 _LEAK_DETECTED = re.compile(r"leak detect|connection leak|连接泄[漏露]", re.IGNORECASE)
 _EMPTY_OR_LOCKED = re.compile(
     r"\b(total|active|in.?use|open)\W{1,2}0\b|lock wait|deadlock|\block(ed| timeout)|锁",
@@ -70,7 +70,7 @@ def _new_line(logs: LogDigest | None, onset: float | None) -> str | None:
     for pattern in logs.patterns if logs else []:
         if pattern.trend not in ("new", "surging") or pattern.count < _RECURRING:
             continue
-        was_there = pattern.first and onset and pattern.first < onset - _CLOCK_SLACK_SECONDS
+        was_there = pattern.first and onset and pattern.first < onset - CLOCK_SLACK
         if (
             not was_there
             or pattern.level not in ("debug", "info")
@@ -90,7 +90,7 @@ def _doubts_about(
     is_starved = is_leak_logged and longest is not None
     if longest and longest >= _STUCK_SECONDS:
         yield say("dependency.stuck", service=callee, seconds=round(longest))
-    elif findings.suffering >= TROUBLE or findings.doubt or findings.is_nearly_full or waits:
+    elif findings.suffering >= TROUBLE or findings.doubt or waits:
         yield say("dependency.unwell", service=callee)
     elif not (findings.checked and (is_starved or _is_at_work(findings) or _is_lively(logs))):
         yield say("dependency.unseen", services=names([callee]))

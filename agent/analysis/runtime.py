@@ -14,7 +14,7 @@ SOON_AFTER = 1800.0
 # A problem that has been lived with for this long does not explain new trouble by itself.
 LONG_STANDING = 3 * 3600.0
 # Clocks differ, and runtimes round their times.
-_CLOCK_SLACK = 5.0
+CLOCK_SLACK = 5.0
 
 _CUT_OFF = ("service_selector", "service_port")
 _NOT_IN_A_REVISION = ("node_not_ready", "evicted", "zero_replicas")
@@ -66,14 +66,14 @@ def is_parked(seen: Observation, now: float) -> bool:
 
 def change_before(rollouts: Sequence[Rollout], moment: float) -> Rollout | None:
     """The last real change shortly before that moment. Mere restarts are looked through."""
-    earlier = [r for r in rollouts if r.changes and r.at <= moment + _CLOCK_SLACK]
+    earlier = [r for r in rollouts if r.changes and r.at <= moment + CLOCK_SLACK]
     latest = max(earlier, key=lambda rollout: rollout.at, default=None)
     return latest if latest and moment - latest.at <= SOON_AFTER else None
 
 
 def recorded_before(changes: Sequence[RecordedChange], moment: float) -> RecordedChange | None:
     """`changes` are newest first."""
-    return next((c for c in changes if -_CLOCK_SLACK <= moment - c.at <= SOON_AFTER), None)
+    return next((c for c in changes if -CLOCK_SLACK <= moment - c.at <= SOON_AFTER), None)
 
 
 def change_behind(

@@ -21,6 +21,10 @@ class Signal:
     values: Floats
 
     @property
+    def level(self) -> float:
+        return median(self.values[-3:])
+
+    @property
     def step(self) -> float:
         return median(np.diff(self.times)) if len(self.times) > 1 else 0.0
 

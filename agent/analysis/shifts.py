@@ -180,6 +180,6 @@ def _steady_levels(current: list[Signal], shifted: set[str]) -> dict[str, float]
     ]
     turns = [(turn, signal) for group in by_kind for turn, signal in enumerate(group)]
     turns.sort(key=lambda pair: pair[0])
-    levels = [(signal.name, median(signal.values[-3:])) for _, signal in turns]
+    levels = [(signal.name, signal.level) for _, signal in turns]
     telling = [each for each in levels[MAX_STEADY:] if is_bad(*each) or can_run_out(each[0])]
     return dict(levels[:MAX_STEADY] + telling[:MAX_STEADY])

@@ -1,5 +1,7 @@
 """The ranking, held to what could not be seen and to what people have said."""
 
+from itertools import islice
+
 from agent.analysis.ranking import rank
 from agent.analysis.suspects import Ranking, Suspect
 from agent.catalog import Catalog
@@ -39,7 +41,8 @@ def assess(evidence: list[Evidence], state: State, catalog: Catalog) -> Ranking:
             for name in (named or state.guidance.focus)[:3]
         ]
     doubts = Doubts(evidence, observations, ranking, state, catalog, asked_about, now or 0)
-    unexplained, unseen = list(doubts.unexplained()), list(doubts.unseen())
+    unexplained = list(islice(doubts.unexplained(), _MOST_DOUBTS))
+    unseen = list(islice(doubts.unseen(), _MOST_DOUBTS))
     if ranking.status == "healthy":
         doubtful = bool(unexplained or unseen)
     else:
@@ -47,8 +50,8 @@ def assess(evidence: list[Evidence], state: State, catalog: Catalog) -> Ranking:
     update = {
         "status": "inconclusive" if doubtful else ranking.status,
         "suspects": [suspect for suspect in suspects if suspect.service not in ruled_out],
-        "unexplained": unexplained[:_MOST_DOUBTS],
-        "unseen": unseen[:_MOST_DOUBTS],
+        "unexplained": unexplained,
+        "unseen": unseen,
     }
     return ranking.model_copy(update=update)
 

@@ -9,7 +9,7 @@ from agent.analysis.warning_signs import warning_signs
 from agent.catalog import Catalog, fold, whole_word
 from agent.evidence import Evidence
 from agent.graph.state import State
-from agent.question import shifts_asked_about, unheard
+from agent.question import shifts_of, topics_in, unheard
 from agent.quoted_trouble import opening_complaint, quoted_alert
 from agent.tools.alerts import describe_alert
 from agent.tools.quotes import one_line
@@ -89,7 +89,7 @@ class Doubts:
             yield alert.name, describe_alert(alert, self.catalog)
 
     def _counts(self, alert: Alert, service: str | None) -> bool:
-        if alert.muted or alert.is_heartbeat:
+        if alert.is_passed_over:
             return False
         if alert.is_severe or service in self.asked_about:
             return True
@@ -107,12 +107,13 @@ class Doubts:
     def _shifts(self) -> Iterator[Phrase]:
         """Those that nobody suffers from yet: warning signs, and any in what was asked about."""
         left_out = {*self.state.guidance.ruled_out, *self.ranking.parked}
+        topics = topics_in(self.state.request.text, self.catalog)
         for name, seen in self.observations.items():
             if seen.metrics is None or name in left_out:
                 continue
             shifts = warning_signs(seen.metrics)
             if name in self.asked_about or not self.asked_about:
-                shifts += shifts_asked_about(self.state.request.text, seen.metrics, self.catalog)
+                shifts += shifts_of(topics, seen.metrics)
             for shift in shifts[:1]:
                 subject = say("subject.query_metrics", service=name)
                 yield say("doubt.seen", subject=subject, fact=describe_shift(shift))

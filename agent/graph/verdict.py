@@ -132,9 +132,7 @@ def _standing_alerts(briefing: Briefing) -> Phrase | None:
     """Old warnings, and those about something else, leave health, but not "no action needed"."""
     alerts = [alert for seen in briefing.observations.values() for alert in seen.alerts or []]
     alerts += [alert for item in briefing.evidence for alert in item.finding.stray_alerts]
-    firing = dict.fromkeys(
-        alert.name for alert in alerts if not (alert.muted or alert.is_heartbeat)
-    )
+    firing = dict.fromkeys(alert.name for alert in alerts if not alert.is_passed_over)
     return say("verdict.standing_alerts", alerts=names(list(firing)[:3])) if firing else None
 
 

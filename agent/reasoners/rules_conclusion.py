@@ -215,10 +215,9 @@ def _symptom(symptoms: list[Symptom], briefing: Briefing) -> Phrase:
 
 
 def _impact(lead: Suspect, troubled: list[str]) -> Phrase:
-    if lead.service not in troubled:
-        # It is a suspect, and is not seen to suffer.
-        reach = say("impact.some", services=_several(troubled)) if troubled else None
-    elif set(troubled) - {lead.service, *lead.victims}:
+    if not troubled:
+        return say("impact.none_yet")
+    if lead.service not in troubled or set(troubled) - {lead.service, *lead.victims}:
         reach = say("impact.some", services=_several(troubled))
     elif lead.victims:
         reach = say(
@@ -229,8 +228,6 @@ def _impact(lead: Suspect, troubled: list[str]) -> Phrase:
         )
     else:
         reach = say("impact.alone", service=lead.service)
-    if reach is None:
-        return say("impact.none_yet")
     if lead.onset:
         return say("impact.since", reach=reach, onset=Moment(at=lead.onset))
     return say("impact.ongoing", reach=reach)

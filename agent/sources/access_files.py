@@ -59,7 +59,8 @@ class AccessFile:
             check_is_log(path)
             # A line that cannot be read is dated by the next one that can.
             self._later = self.written = path.stat().st_mtime
-            self._blocks = blocks_from_end(path, max_bytes, deadline, self._is_later)
+            is_later = self._is_later if is_past(window, self.written) else None
+            self._blocks = blocks_from_end(path, max_bytes, deadline, is_later)
 
     def step(self, tally: RequestTally) -> int:
         """Counts one more block, and returns its size."""
@@ -91,7 +92,7 @@ class AccessFile:
     def _is_later(self, lines: list[str]) -> bool:
         requests = (self._read(_unwrapped(line)) for line in lines)
         times = (request.time for request in requests if request)
-        return is_past(self._window, self.written) and lie_after(self._window, times)
+        return lie_after(self._window, times)
 
     def _counts_as_unread(self, line: str) -> bool:
         """A last line without its end is still being written."""

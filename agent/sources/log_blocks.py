@@ -47,7 +47,7 @@ def check_is_log(path: Path) -> None:
 
 
 def blocks_from_end(
-    path: Path, max_bytes: int, deadline: float, is_later: Callable[[list[str]], bool]
+    path: Path, max_bytes: int, deadline: float, is_later: Callable[[list[str]], bool] | None
 ) -> Generator[list[str], None, None]:
     """The newest block first. Lines keep their ends, so that an unfinished one shows.
 
@@ -57,7 +57,8 @@ def blocks_from_end(
         head = stream.read(len(_HOLE))
     if is_wide(head) or is_gzipped(path) or (b"\r" in head and b"\n" not in head):
         return _streamed(path, max_bytes, deadline)
-    return _sought(path, _end_before(path, is_later), has_hole=head == _HOLE)
+    until = _end_before(path, is_later) if is_later else None
+    return _sought(path, until, has_hole=head == _HOLE)
 
 
 def _end_before(path: Path, is_later: Callable[[list[str]], bool]) -> int | None:

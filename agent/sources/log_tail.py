@@ -38,7 +38,8 @@ class LogTail:
         self.reached = math.inf
         self._window = window
         self._parser = parser
-        self._blocks = blocks_from_end(path, max_bytes, deadline, self._is_later)
+        is_later = self._is_later if is_past(window, parser.written) else None
+        self._blocks = blocks_from_end(path, max_bytes, deadline, is_later)
         self._upcoming = next(self._blocks, None)
         self._held: list[str] = []
         self._at_end = True
@@ -78,8 +79,6 @@ class LogTail:
         self._blocks.close()
 
     def _is_later(self, lines: list[str]) -> bool:
-        if not is_past(self._window, self._parser.written):
-            return False
         return lie_after(self._window, (e.time for e in read_entries(lines, self._parser)))
 
     def _is_half_written(self, lines: list[str]) -> bool:
