@@ -331,7 +331,7 @@ def _is_distinctive(word: str) -> bool:
 
 
 def _stem(spelling: str) -> str | None:
-    """The first word that says something: "payment", of ts-payment-service and paymentservice."""
+    """The first word that says something: "ledger", of eu-ledger-service and ledgerservice."""
     words = re.sub(r"service$|服务$", "", spelling).split()
     return next((word for word in words if len(word) > 2 or not word.isascii()), None)
 

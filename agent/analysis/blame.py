@@ -29,7 +29,7 @@ class Names:
         """The services that `author` blames in `text`.
 
         Failing a full name, the author's own callees are also known by their stem: "could not get
-        cart" blames cart-service. Wrapped errors end with their cause, so the last one counts.
+        ledger" blames ledger-service. Wrapped errors end with their cause, so the last one counts.
         """
         if named := self.named(text) - {author}:
             return sorted(named)
@@ -85,5 +85,5 @@ def _as_words(name: str, *, plural: bool = False) -> re.Pattern[str]:
 
 
 def _inside_another(span: tuple[int, int], spans: set[tuple[int, int]]) -> bool:
-    """As "payment" is in "inside-payment"."""
+    """As "ledger" is in "tax-ledger"."""
     return any(other != span and other[0] <= span[0] and span[1] <= other[1] for other in spans)
