@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from agent.analysis.digests import Alert, LogDigest, Observation, Window
+from agent.analysis.alert import Alert
+from agent.analysis.digests import LogDigest, Observation, Window
 from agent.analysis.fixes import Fix, Need
 from agent.analysis.metrics.curves import Drawing
 from agent.analysis.similarity.precedents import Precedent

@@ -1,6 +1,6 @@
 """What the plans of the actions on a service have in common. It changes nothing."""
 
-from agent.analysis.digests import Instance, ServiceStatus
+from agent.analysis.runtime_state import Instance, ServiceStatus
 from agent.catalog import Service
 from agent.change import Change, Operation
 from agent.sources.protocols import Runtime

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from agent.analysis.digests import ServiceStatus
 from agent.analysis.ranking.suspects import Suspect
+from agent.analysis.runtime_state import ServiceStatus
 from agent.catalog import Service
 from agent.tools.traits import Arguments
 from memory.phrases import Phrase

@@ -21,7 +21,8 @@ from agent.actions.symptoms import (
     remaining,
     symptoms_in,
 )
-from agent.analysis.digests import Observation, ServiceStatus, Window
+from agent.analysis.digests import Observation, Window
+from agent.analysis.runtime_state import ServiceStatus
 from agent.catalog import Catalog, Service
 from agent.sources.protocols import Logs, Metrics, Runtime, SourceError
 from agent.tools.describing import describe_status, is_down

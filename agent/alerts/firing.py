@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from agent.alerts.subjects import subject_of
-from agent.analysis.digests import Alert
+from agent.analysis.alert import Alert
 from agent.analysis.severity import rank_of
 from agent.catalog import Catalog, Service
 from agent.sources.protocols import Alerts, SourceError

@@ -20,7 +20,7 @@ from agent.alerts.labels import (
     without_prefixes,
     workloads_of,
 )
-from agent.analysis.digests import Alert
+from agent.analysis.alert import Alert
 from agent.analysis.things import Thing
 from agent.catalog import Catalog, Service
 from agent.sources.protocols import Part

@@ -1,8 +1,8 @@
 """The commits of the deploy that is under suspicion: reading them, and their place in a report."""
 
-from agent.analysis.digests import Rollout
 from agent.analysis.ranking.runtime import SOON_AFTER, change_before
 from agent.analysis.ranking.suspects import Suspect
+from agent.analysis.runtime_state import Rollout
 from agent.evidence import Evidence
 from agent.reasoners.base import Briefing, Conclusion
 from agent.reasoners.rules.conclusion import is_worth_naming

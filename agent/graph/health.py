@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from agent.alerts.firing import describe_alert
-from agent.analysis.digests import Alert, Observation
+from agent.analysis.alert import Alert
+from agent.analysis.digests import Observation
 from agent.analysis.metrics.warning_signs import warning_signs
 from agent.analysis.ranking.suspects import Ranking
 from agent.catalog import Catalog

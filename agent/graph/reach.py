@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from agent.analysis.digests import Alert, LogPattern
+from agent.analysis.alert import Alert
+from agent.analysis.digests import LogPattern
 from agent.analysis.logs.error_kinds import tells_of
 from agent.analysis.ranking.dependencies import is_server
 from agent.analysis.ranking.runtime import LONG_STANDING

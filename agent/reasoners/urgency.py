@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from agent.analysis.digests import Alert, Observation
+from agent.analysis.alert import Alert
+from agent.analysis.digests import Observation
 from agent.analysis.ranking.suspects import Ranking
 from agent.reasoners.base import Briefing
 

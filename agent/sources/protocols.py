@@ -7,7 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Generic, Literal, NamedTuple, Protocol, TypeVar, runtime_checkable
 
-from agent.analysis.digests import Alert, LogDigest, MetricDigest, Rollout, ServiceStatus, Window
+from agent.analysis.alert import Alert
+from agent.analysis.digests import LogDigest, MetricDigest, Window
+from agent.analysis.runtime_state import Rollout, ServiceStatus
 from memory.db.lock_scope import check_may_finish
 
 if TYPE_CHECKING:

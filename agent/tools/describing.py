@@ -3,20 +3,13 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from agent.analysis.digests import (
-    LogDigest,
-    LogPattern,
-    MetricShift,
-    NearLimit,
-    Problem,
-    Rollout,
-    ServiceStatus,
-)
+from agent.analysis.digests import LogDigest, LogPattern, MetricShift, NearLimit
 from agent.analysis.logs.cutting import cut_middle
 from agent.analysis.logs.levels import ERROR_LEVELS
 from agent.analysis.ranking.findings import (
     is_chronically_failing,
 )
+from agent.analysis.runtime_state import Problem, Rollout, ServiceStatus
 from agent.tools.context import describe_duration
 from memory.phrases import Moment, Phrase, names, say
 from memory.wording import message

@@ -4,7 +4,8 @@ import asyncio
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from agent.analysis.digests import Edit, Observation
+from agent.analysis.digests import Observation
+from agent.analysis.runtime_state import Edit
 from agent.catalog import Catalog
 from agent.evidence import Finding
 from agent.tools.context import ToolContext

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from agent.analysis.digests import Alert
+from agent.analysis.alert import Alert
 from agent.analysis.ranking.suspects import Ranking
 from agent.evidence import Finding, RunbookExcerpt
 from agent.request import Request

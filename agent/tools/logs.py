@@ -5,12 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from agent.analysis.digests import (
-    LogDigest,
-    Observation,
-    ServiceStatus,
-    Window,
-)
+from agent.analysis.digests import LogDigest, Observation, Window
 from agent.analysis.logs.history import with_history
 from agent.analysis.logs.instances import lone_instance
 from agent.analysis.logs.sporadic import around_failed_run, without_routine
@@ -19,6 +14,7 @@ from agent.analysis.ranking.findings import (
     ends_on_errors,
     has_fallen_silent,
 )
+from agent.analysis.runtime_state import ServiceStatus
 from agent.catalog import Service
 from agent.evidence import Finding
 from agent.sources.protocols import Logs, Runtime, SourceError, SpareLogs

@@ -4,7 +4,7 @@ import re
 
 from agent.alerts.subjects import labels_in, services_in, subject_of
 from agent.alerts.titles import AlertTitle, title_of
-from agent.analysis.digests import Alert
+from agent.analysis.alert import Alert
 from agent.analysis.severity import rank_of, severity_in, severity_of
 from agent.analysis.things import Thing
 from agent.environments import Environments

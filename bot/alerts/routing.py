@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from agent.alerts.firing import ALWAYS_FIRING
 from agent.alerts.subjects import AlertSubject, subject_of
-from agent.analysis.digests import Alert
+from agent.analysis.alert import Alert
 from agent.analysis.severity import SEVERITY_LABELS
 from agent.analysis.things import Thing
 from agent.catalog import Catalog

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from agent.actions.symptoms import has_recovered, is_back, is_new, is_worse
-from agent.analysis.digests import Alert, ServiceStatus
+from agent.analysis.alert import Alert
 from agent.analysis.metrics.signals import kind_of
+from agent.analysis.runtime_state import ServiceStatus
 from agent.evidence import Finding
 from agent.tools.describing import describe_status, describe_unseen, is_down
 from agent.tools.log_doubts import unread_without_cover

@@ -6,7 +6,8 @@ from typing import Literal
 
 from agent.actions.action import Symptom
 from agent.actions.symptoms import FELT_BY_USERS, remaining, symptoms_in
-from agent.analysis.digests import Alert, Observation
+from agent.analysis.alert import Alert
+from agent.analysis.digests import Observation
 from agent.analysis.metrics import signals
 from agent.analysis.ranking.bad_levels import bad_levels
 from agent.analysis.readings import ToolReading

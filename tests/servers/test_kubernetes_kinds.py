@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from agent.alerts.subjects import subject_of
-from agent.analysis.digests import Alert, Observation
+from agent.analysis.alert import Alert
+from agent.analysis.digests import Observation
 from agent.analysis.ranking.ranker import rank
 from agent.catalog import Catalog
 from agent.inventory.capabilities import Binder

@@ -7,15 +7,8 @@ from dataclasses import dataclass, field
 from langgraph.checkpoint.memory import InMemorySaver
 
 from agent.agent import Scene
-from agent.analysis.digests import (
-    ErrorSurge,
-    Instance,
-    LogDigest,
-    LogPattern,
-    MetricDigest,
-    MetricShift,
-    ServiceStatus,
-)
+from agent.analysis.digests import ErrorSurge, LogDigest, LogPattern, MetricDigest, MetricShift
+from agent.analysis.runtime_state import Instance, ServiceStatus
 from agent.catalog import Catalog, Shared
 from agent.request import Request
 from agent.sources.protocols import SourceError

@@ -4,7 +4,7 @@ import asyncio
 
 import numpy as np
 
-from agent.analysis.digests import Instance, ServiceStatus
+from agent.analysis.runtime_state import Instance, ServiceStatus
 from agent.inventory.inventory import make_sources
 from agent.sources.files.metric_files import digest_matching, one_series
 from agent.sources.protocols import InstanceControls, Signal

@@ -1,15 +1,9 @@
 """Digests made by hand, and their ranking."""
 
-from agent.analysis.digests import (
-    LogDigest,
-    LogPattern,
-    MetricDigest,
-    MetricShift,
-    Observation,
-    ServiceStatus,
-)
+from agent.analysis.digests import LogDigest, LogPattern, MetricDigest, MetricShift, Observation
 from agent.analysis.metrics.signals import kind_of
 from agent.analysis.ranking.ranker import rank
+from agent.analysis.runtime_state import ServiceStatus
 
 NOW = 10_000
 ONSET = NOW - 100

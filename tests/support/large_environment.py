@@ -2,7 +2,8 @@
 
 import random
 
-from agent.analysis.digests import Alert, Rollout
+from agent.analysis.alert import Alert
+from agent.analysis.runtime_state import Rollout
 from agent.catalog import Catalog
 from agent.sources.common.external.answers import ToolAnswer
 from agent.sources.common.external.tool import ExternalTool

@@ -3,8 +3,8 @@
 from agent.actions.planning import against, listing, operations, resize, status_of
 from agent.actions.registry import ActionKind, action
 from agent.actions.traits import ActionTraits
-from agent.analysis.digests import Instance, ServiceStatus
 from agent.analysis.ranking.suspects import Suspect
+from agent.analysis.runtime_state import Instance, ServiceStatus
 from agent.catalog import Service
 from agent.change import Change
 from agent.sources.protocols import Runtime, Workload

@@ -7,8 +7,8 @@ from pydantic import Field
 from agent.actions.planning import against, status_of
 from agent.actions.registry import ActionKind, action
 from agent.actions.traits import ActionTraits
-from agent.analysis.digests import ServiceStatus
 from agent.analysis.ranking.suspects import Suspect
+from agent.analysis.runtime_state import ServiceStatus
 from agent.catalog import Service
 from agent.change import Change
 from agent.request import ToolCall

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from agent.analysis.digests import LogDigest, LogPattern, ServiceStatus, Window
+from agent.analysis.digests import LogDigest, LogPattern, Window
 from agent.analysis.logs.error_kinds import is_complaint
 from agent.analysis.logs.levels import ERROR_LEVELS
+from agent.analysis.runtime_state import ServiceStatus
 
 # A control plane logs lost races and retries as errors, in small bursts, all day.
 _FLOOD = 30

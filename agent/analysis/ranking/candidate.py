@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from agent.analysis.digests import Edit, Rollout
 from agent.analysis.metrics.signals import RESOURCES
 from agent.analysis.ranking.absence import Absence
 from agent.analysis.ranking.findings import Findings
 from agent.analysis.ranking.suspects import Reason
+from agent.analysis.runtime_state import Edit, Rollout
 from agent.analysis.things import Thing
 from memory.deploys.record import RecordedChange
 from memory.phrases import Phrase

@@ -1,12 +1,12 @@
 """Relates the runtime's faults and changes to the trouble that is seen."""
 
-from agent.analysis.digests import ServiceStatus
 from agent.analysis.ranking import runtime
 from agent.analysis.ranking.call_graph import CallGraph
 from agent.analysis.ranking.candidate import Candidates
 from agent.analysis.ranking.dependencies import is_outside
 from agent.analysis.ranking.error_attribution import Accusations
 from agent.analysis.ranking.findings import TROUBLE, Findings
+from agent.analysis.runtime_state import ServiceStatus
 from agent.analysis.weights import Weights
 
 _CLEARLY_LATER_SECONDS = 120

@@ -6,17 +6,13 @@ A weight of 1 is one clear signal, such as latency at nearly three times its bas
 import math
 from dataclasses import dataclass, field
 
+from agent.analysis.alert import Alert
 from agent.analysis.digests import (
-    Alert,
-    Edit,
     LogDigest,
     MetricDigest,
     MetricShift,
     NearLimit,
     Observation,
-    Problem,
-    Rollout,
-    ServiceStatus,
     SignalKind,
 )
 from agent.analysis.logs.error_kinds import errors_in, is_breakage
@@ -27,6 +23,7 @@ from agent.analysis.ranking.bad_levels import bad_levels
 from agent.analysis.ranking.incident import Incident
 from agent.analysis.ranking.log_errors import Complaint
 from agent.analysis.readings import Feature
+from agent.analysis.runtime_state import Edit, Problem, Rollout, ServiceStatus
 from agent.analysis.weights import Weights
 from memory.deploys.record import RecordedChange
 

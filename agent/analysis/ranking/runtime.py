@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from agent.analysis.digests import Observation, Problem, Rollout, ServiceStatus
+from agent.analysis.digests import Observation
+from agent.analysis.runtime_state import Problem, Rollout, ServiceStatus
 from agent.analysis.weights import Weights
 from memory.deploys.record import RecordedChange
 

@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from agent.analysis.digests import Edit, LogPattern, MetricShift, Problem, Rollout
+from agent.analysis.digests import LogPattern, MetricShift
 from agent.analysis.fixes import Fix
 from agent.analysis.readings import Feature
+from agent.analysis.runtime_state import Edit, Problem, Rollout
 from agent.analysis.things import Thing
 from memory.deploys.record import RecordedChange
 from memory.keys import Record

@@ -1,11 +1,12 @@
 """The first sentence of a report: what broke, and why."""
 
-from agent.analysis.digests import Edit, LogPattern
+from agent.analysis.digests import LogPattern
 from agent.analysis.logs.cutting import cut_middle
 from agent.analysis.logs.quoting import quoted_line
 from agent.analysis.metrics.signals import kind_of
 from agent.analysis.ranking.suspects import Suspect, few_names
 from agent.analysis.readings import Feature
+from agent.analysis.runtime_state import Edit
 from agent.reasoners.base import Briefing
 from agent.tools.context import describe_duration
 from agent.tools.describing import current_errors

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from agent.actions.registry import ActionKind, action
 from agent.actions.traits import ActionTraits
 from agent.alerts.firing import Firing, is_wanted, read_firing
-from agent.analysis.digests import Alert
+from agent.analysis.alert import Alert
 from agent.catalog import Catalog, Service
 from agent.change import Change, Operation
 from agent.sources.protocols import SourceError

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter, ValidationError
 
 from agent.alerts.firing import ALWAYS_FIRING
-from agent.analysis.digests import Alert
+from agent.analysis.alert import Alert
 from agent.analysis.severity import rank_of, severity_of
 from agent.sources.alertmanager.settings import AlertmanagerSettings
 from agent.sources.common.http import HttpApi, HttpError, failed_check

@@ -3,7 +3,8 @@
 from collections import defaultdict
 
 from agent.alerts.firing import MOST_LISTED, describe_groups, is_wanted, read_firing, urgency
-from agent.analysis.digests import Alert, Observation
+from agent.analysis.alert import Alert
+from agent.analysis.digests import Observation
 from agent.catalog import Catalog, Service
 from agent.evidence import Finding
 from agent.sources.protocols import Alerts

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from agent.analysis.code.versions import shown, versions_of
-from agent.analysis.digests import Rollout
+from agent.analysis.runtime_state import Rollout
 from agent.catalog import Service
 from agent.sources.git.repository import Repository
 from agent.sources.protocols import SourceError, Workload

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from agent.analysis.digests import ProblemEffect
 from agent.analysis.fixes import Fix
+from agent.analysis.runtime_state import ProblemEffect
 from agent.analysis.things import Thing
 from agent.definitions import import_definitions
 from agent.sources.kubernetes.objects import Json

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from agent.analysis.code.versions import version_marks
-from agent.analysis.digests import Rollout
+from agent.analysis.runtime_state import Rollout
 from agent.sources.kubernetes.cluster import Cluster
 from agent.sources.kubernetes.differences import RedactText, differences
 from agent.sources.kubernetes.kinds.argo import is_midway

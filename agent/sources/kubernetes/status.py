@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from agent.analysis.digests import Instance, Problem, ServiceStatus
+from agent.analysis.runtime_state import Instance, Problem, ServiceStatus
 from agent.sources.kubernetes.checking import Defect, WorkloadCheck, declared_checks
 from agent.sources.kubernetes.kinds.runs import failure_of, is_of, last_ended
 from agent.sources.kubernetes.objects import (

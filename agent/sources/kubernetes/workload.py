@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from pydantic import JsonValue
 
-from agent.analysis.digests import Rollout, ServiceStatus, Window
+from agent.analysis.digests import Window
+from agent.analysis.runtime_state import Rollout, ServiceStatus
 from agent.change import Change
 from agent.sources.kubernetes.api import optional
 from agent.sources.kubernetes.cluster import Cluster

@@ -13,7 +13,7 @@ from xml.parsers.expat import ExpatError
 import httpx
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from agent.analysis.digests import Instance, ServiceStatus
+from agent.analysis.runtime_state import Instance, ServiceStatus
 from agent.sources.protocols import Controls, InstanceControls, Signal, SourceError, Subject
 from agent.sources.source import Check, Hosting, Source, Surroundings
 from agent.sources.supervisor.settings import SupervisorSettings

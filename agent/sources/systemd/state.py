@@ -7,7 +7,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field
 
-from agent.analysis.digests import Instance, Problem
+from agent.analysis.runtime_state import Instance, Problem
 from memory.phrases import Moment, say
 
 # Failures further apart than this do not belong together.

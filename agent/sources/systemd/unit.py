@@ -6,8 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
-from agent.analysis.digests import Instance, LogDigest, Problem, ServiceStatus, Window
+from agent.analysis.digests import LogDigest, Window
 from agent.analysis.logs.excerpts import LineQuery, LogExcerpt
+from agent.analysis.runtime_state import Instance, Problem, ServiceStatus
 from agent.sources.common.log_records import TIMEOUT_SECONDS
 from agent.sources.common.transcript import Transcript
 from agent.sources.common.worker import run_in_worker

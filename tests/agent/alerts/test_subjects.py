@@ -1,7 +1,7 @@
 import pytest
 
 from agent.alerts.subjects import labels_in, services_in, subject_of
-from agent.analysis.digests import Alert
+from agent.analysis.alert import Alert
 from agent.analysis.things import Thing
 from agent.catalog import Catalog, Service
 from agent.sources.protocols import Subject

@@ -1,6 +1,6 @@
 import pytest
 
-from agent.analysis.digests import Alert
+from agent.analysis.alert import Alert
 from agent.sources.protocols import SourceError
 from tests.support.telemetry import NOW
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from agent.analysis.digests import Alert, MetricDigest, MetricShift
+from agent.analysis.alert import Alert
+from agent.analysis.digests import MetricDigest, MetricShift
 from agent.catalog import Catalog
 from agent.request import NOBODY, Guidance, Quote
 from tests.support.agent_only import OWNER, agent_alone, service

@@ -1,6 +1,6 @@
 """What its own preflight says cannot work is offered only to a person who asks for it."""
 
-from agent.analysis.digests import Rollout
+from agent.analysis.runtime_state import Rollout
 from agent.catalog import Catalog
 from agent.change import Change, Operation
 from agent.request import ToolCall

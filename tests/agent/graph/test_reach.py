@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from agent.analysis.digests import Alert
+from agent.analysis.alert import Alert
 from agent.catalog import Catalog, Shared
 from agent.request import Guidance
 from agent.sources.protocols import Subject, Unwell

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from agent.analysis.digests import Alert
+from agent.analysis.alert import Alert
 from agent.catalog import Catalog
 from agent.graph import briefer
 from memory.cases.corrections import Corrections

@@ -1,6 +1,6 @@
 import pytest
 
-from agent.analysis.digests import Alert
+from agent.analysis.alert import Alert
 from agent.catalog import Service
 from agent.environments import Environments
 from agent.sources.alertmanager.actions import SilenceAlert

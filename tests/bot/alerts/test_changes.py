@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from agent.analysis.digests import Rollout
+from agent.analysis.runtime_state import Rollout
 from agent.catalog import Catalog, Shared
 from agent.environments import limited
 from agent.sources.protocols import SourceError

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 from sqlalchemy import func, select
 
-from agent.analysis.digests import Alert
+from agent.analysis.alert import Alert
 from agent.sources.protocols import SourceError
 from bot.admin.restore import restore_backup
 from bot.admin.retention import Retention

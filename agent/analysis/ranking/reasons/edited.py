@@ -3,12 +3,12 @@
 import re
 from collections import defaultdict
 
-from agent.analysis.digests import Edit
 from agent.analysis.ranking.changes import is_failed_from_outside, onset_of
 from agent.analysis.ranking.reasons.instances import restart
 from agent.analysis.ranking.reasons.logged import last_words
 from agent.analysis.ranking.reasons.scene import TOGETHER_SECONDS, Scene
 from agent.analysis.ranking.runtime import SOON_AFTER
+from agent.analysis.runtime_state import Edit
 from agent.analysis.vocabulary import WORDS
 from memory.phrases import say
 

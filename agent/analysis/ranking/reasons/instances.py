@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from agent.analysis.digests import Instance
 from agent.analysis.fixes import Fix
 from agent.analysis.metrics import signals
 from agent.analysis.ranking.findings import TROUBLE
 from agent.analysis.ranking.reasons.scene import TOGETHER_SECONDS, Scene
 from agent.analysis.ranking.suspects import Reason
+from agent.analysis.runtime_state import Instance
 from memory.phrases import Phrase, names, say
 
 # Of what the worst instance shows above the usual.

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from agent.analysis.digests import Observation, Problem
+from agent.analysis.digests import Observation
 from agent.analysis.metrics.conditions import conditions_in
 from agent.analysis.ranking.findings import TROUBLE, Findings
 from agent.analysis.ranking.reasons.scene import TOGETHER_SECONDS, Scene
 from agent.analysis.ranking.runtime import LONG_STANDING
 from agent.analysis.ranking.suspects import Reason
+from agent.analysis.runtime_state import Problem
 from memory.phrases import say
 
 # The settings that say why a host is not found.

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable
 
-from agent.analysis.digests import Instance, Problem
 from agent.analysis.fixes import Fix, kubectl
 from agent.analysis.metrics.signals import kind_of
 from agent.analysis.ranking.reasons.instances import Split, split_of
 from agent.analysis.ranking.reasons.measured import measured_in
 from agent.analysis.ranking.reasons.scene import Scene
 from agent.analysis.ranking.suspects import Reason, few_names
+from agent.analysis.runtime_state import Instance, Problem
 from agent.analysis.things import Thing
 from memory.phrases import say
 from memory.service_names import named_in

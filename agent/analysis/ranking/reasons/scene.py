@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from agent.analysis.digests import Instance, Observation
+from agent.analysis.digests import Observation
 from agent.analysis.fixes import kubectl
 from agent.analysis.ranking.call_graph import CallGraph
 from agent.analysis.ranking.candidate import Candidate, Candidates
 from agent.analysis.ranking.findings import TROUBLE, Findings
+from agent.analysis.runtime_state import Instance
 from agent.analysis.things import Thing
 from agent.analysis.weights import Weights
 

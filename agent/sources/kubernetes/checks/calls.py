@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv4Network
 
-from agent.analysis.digests import ProblemEffect
 from agent.analysis.fixes import Fix
+from agent.analysis.runtime_state import ProblemEffect
 from agent.sources.kubernetes.addresses import Address
 from agent.sources.kubernetes.checking import Defect, check
 from agent.sources.kubernetes.containers import containers_in

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agent.analysis.digests import Edit
+from agent.analysis.runtime_state import Edit
 from agent.analysis.things import Thing
 from agent.catalog import Catalog
 from agent.sources.kubernetes.api import optional

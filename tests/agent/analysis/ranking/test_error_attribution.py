@@ -1,7 +1,7 @@
 import pytest
 
-from agent.analysis.digests import Instance, ServiceStatus
 from agent.analysis.ranking.dependencies import host_in
+from agent.analysis.runtime_state import Instance, ServiceStatus
 from tests.support.digests import FAILING, NOW, keys, line, log, metrics, ranking, verdict
 
 CRASHED = ServiceStatus(instances=[Instance(name="0", state="failed")])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent.analysis.digests import Instance, ServiceStatus
+from agent.analysis.runtime_state import Instance, ServiceStatus
 from tests.support.digests import FAILING, line, log, metrics, ranking
 
 EMPTY = line("HikariPool-1 - Connection is not available, request timed out after 30000ms", 200)

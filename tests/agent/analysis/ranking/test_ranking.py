@@ -1,17 +1,10 @@
 import pytest
 
-from agent.analysis.digests import (
-    Instance,
-    LogDigest,
-    LogPattern,
-    MetricDigest,
-    MetricShift,
-    Observation,
-    ServiceStatus,
-)
+from agent.analysis.digests import LogDigest, LogPattern, MetricDigest, MetricShift, Observation
 from agent.analysis.metrics.signals import kind_of
 from agent.analysis.ranking.ranker import rank
 from agent.analysis.ranking.service_names import ServiceNames
+from agent.analysis.runtime_state import Instance, ServiceStatus
 
 CALLS = [("edge", "billing"), ("billing", "ledger-db")]
 USUAL = {"rps": 20, "error_rate": 0, "latency_ms": 20}

@@ -2,19 +2,12 @@
 
 import pytest
 
-from agent.analysis.digests import (
-    Edit,
-    Instance,
-    NearLimit,
-    Observation,
-    Problem,
-    Rollout,
-    ServiceStatus,
-)
+from agent.analysis.digests import NearLimit, Observation
 from agent.analysis.fixes import Fix
 from agent.analysis.ranking.ranker import rank
 from agent.analysis.ranking.reasons.scene import Address, Layout
 from agent.analysis.readings import Feature, ToolReading
+from agent.analysis.runtime_state import Edit, Instance, Problem, Rollout, ServiceStatus
 from agent.analysis.things import Thing
 from memory.phrases import verbatim
 from tests.support.digests import FAILING, NOW, ONSET, line, log, metrics

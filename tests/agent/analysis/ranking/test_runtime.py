@@ -1,19 +1,10 @@
 import pytest
 
-from agent.analysis.digests import (
-    Alert,
-    Instance,
-    LogDigest,
-    LogPattern,
-    MetricDigest,
-    MetricShift,
-    Observation,
-    Problem,
-    Rollout,
-    ServiceStatus,
-)
+from agent.analysis.alert import Alert
+from agent.analysis.digests import LogDigest, LogPattern, MetricDigest, MetricShift, Observation
 from agent.analysis.ranking.ranker import rank
 from agent.analysis.ranking.runtime import change_behind, outage, still_serves
+from agent.analysis.runtime_state import Instance, Problem, Rollout, ServiceStatus
 from agent.analysis.things import Thing
 from agent.analysis.weights import Weights
 from memory.phrases import verbatim

@@ -2,8 +2,9 @@
 
 import pytest
 
-from agent.analysis.digests import Instance, Observation, Problem, Rollout, ServiceStatus
+from agent.analysis.digests import Observation
 from agent.analysis.ranking.ranker import rank
+from agent.analysis.runtime_state import Instance, Problem, Rollout, ServiceStatus
 from memory.phrases import verbatim
 from tests.support.digests import FAILING, NOW, ONSET, line, log, metrics, ranking
 

@@ -4,9 +4,10 @@ import re
 
 import pytest
 
-from agent.analysis.digests import Instance, LogDigest, LogPattern, Observation, ServiceStatus
+from agent.analysis.digests import LogDigest, LogPattern, Observation
 from agent.analysis.logs.sporadic import without_routine
 from agent.analysis.ranking.ranker import rank
+from agent.analysis.runtime_state import Instance, ServiceStatus
 from agent.sources.kubernetes.kinds.located import located
 from agent.sources.kubernetes.kinds.pod_owners import lasting, name_pattern_of, owners_of
 from agent.sources.kubernetes.kinds.runs import lone_jobs
