@@ -177,8 +177,7 @@ class Observation(Record):
 
     @property
     def is_of_a_node(self) -> bool:
-        """A tool says so with a reading whose name begins with "node"."""
-        return any(name.startswith("node") for name in self.readings or ())
+        return any(reading.is_of_a_node for reading in (self.readings or {}).values())
 
     @property
     def calls(self) -> list[tuple[str, str]]:

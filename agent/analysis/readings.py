@@ -41,3 +41,5 @@ class ToolReading(Record):
     has_seen_requests: bool = False
     # What rules out "healthy", and blames nobody.
     doubt: Phrase | None = None
+    # It was read of a machine, which is then no service.
+    is_of_a_node: bool = False

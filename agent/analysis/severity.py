@@ -14,7 +14,7 @@ _WORDS = (
 # The labels that senders put it in, the likeliest first.
 SEVERITY_LABELS = ("severity", "priority", "level", "urgency")
 _WARNING = 1
-SEVERE = 2
+SEVERE, CRITICAL = 2, 3
 # In a title, "high" and "error" are mostly part of the name. Only a tag or a plain word counts.
 _IN_A_TITLE = re.compile(
     rf"(?ai)[\[【(]({'|'.join(_WORDS)})[\]】)]|\b(warning|critical|emergency|disaster)\b|(严重|紧急)"

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from agent.analysis.alert import Alert
 from agent.analysis.digests import Observation
 from agent.analysis.ranking.suspects import Ranking
+from agent.analysis.severity import CRITICAL, rank_of
 from agent.reasoners.base import Briefing
 
 _CRITICAL = re.compile(
@@ -21,6 +22,6 @@ def firing(observations: Mapping[str, Observation], ranking: Ranking) -> list[Al
 
 
 def is_critical(briefing: Briefing) -> bool:
-    severities = [alert.severity for alert in firing(briefing.observations, briefing.ranking)]
-    said = " ".join([briefing.request.question, *severities])
-    return "page" in severities or bool(_CRITICAL.search(said))
+    alerts = firing(briefing.observations, briefing.ranking)
+    is_graded_so = any(rank_of(alert.severity) >= CRITICAL for alert in alerts)
+    return is_graded_so or bool(_CRITICAL.search(briefing.request.question))

@@ -106,9 +106,9 @@ async def find_request(
             spans = [*spans, *(await traces.failed(window.start, window.end, _FAILED)).spans]
         return TraceSample(spans)
 
-    requests, gaps = await _requests(context, service, read, window.start)
+    requests, gaps, has_failed = await _requests(context, service, read, window.start)
     if not requests:
-        return Finding(gaps=gaps, source_failed=gaps[0].key == "gap.request.unread")
+        return Finding(gaps=gaps, source_failed=has_failed)
     if which == "slowest":
         slowest = max(requests, key=lambda each: each.top.duration_ms)
         return await _shown(context, _widened(slowest), gaps, _SLOWEST)
@@ -131,7 +131,7 @@ async def break_down_time(
     """Where a service's requests spend their time, by the critical paths of a sample, and a
     typical one. `operation`: part of its name; by default the one that takes most time in all."""
     window = context.window(window_minutes)
-    requests, gaps = await _requests(
+    requests, gaps, has_failed = await _requests(
         context, service, lambda t: t.sample(window.start, window.end, _SAMPLE), window.start
     )
     by_name = defaultdict(list)
@@ -141,7 +141,7 @@ async def break_down_time(
     if not by_name:
         none = _NO_TRACES(what=names([operation or ""]), since=Moment(at=window.start))
         gaps = [none, *gaps] if requests else gaps
-        return Finding(gaps=gaps, source_failed=gaps[0].key == "gap.request.unread")
+        return Finding(gaps=gaps, source_failed=has_failed)
     alike = max(by_name.values(), key=lambda some: sum(each.top.duration_ms for each in some))
     mean = sum(each.top.duration_ms for each in alike) / len(alike)
     typical = min(alike, key=lambda each: abs(each.top.duration_ms - mean))
@@ -171,12 +171,15 @@ async def _requests(
     service: Service | None,
     read: Callable[[Traces], Awaitable[TraceSample]],
     since: float,
-) -> tuple[list[Traced], list[Phrase]]:
-    """Each time that a request came into the service. If there is none, a gap says why."""
+) -> tuple[list[Traced], list[Phrase], bool]:
+    """Each time that a request came into the service, the gaps, and whether a store failed.
+
+    If there is no request, a gap says why.
+    """
     asked = {each.name: each for each in ([service] if service else _ways_in(context.catalog))}
     if service and not service.get(Traces):
         _traced(context.catalog)
-        return [], [_NO_TRACES(what=names(asked), since=Moment(at=since))]
+        return [], [_NO_TRACES(what=names(asked), since=Moment(at=since))], False
     answers, failures = await ask_each(
         asked, lambda name: read(reader_of(asked[name], Traces)), context.tool_timeout_seconds
     )
@@ -189,7 +192,7 @@ async def _requests(
     gaps = [_UNREAD(service=name, why=why) for name, why in failures.items()]
     if not (requests or gaps):
         gaps = [_NO_TRACES(what=names(asked), since=Moment(at=since))]
-    return requests, gaps
+    return requests, gaps, bool(failures)
 
 
 def _served(tree: SpanTree, service: str) -> list[Span]:

@@ -43,7 +43,7 @@ def _by_traces(service: str, cases: Candidates) -> None:
     """The same requests were seen to suffer in it and further down."""
     findings = cases[service].findings
     for feature in findings.features:
-        if feature.follows in cases and feature.value > 0 and not findings.down:
+        if feature.symptom and feature.follows in cases and feature.value > 0 and not findings.down:
             felt = findings.slow if feature.symptom == "slow" else findings.failing
             cases[service].explain(feature.follows, felt / max(findings.slow, findings.failing))
 

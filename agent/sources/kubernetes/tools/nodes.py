@@ -54,7 +54,9 @@ async def check_nodes(catalog: Catalog) -> Finding:
         gaps=[gap for read in reads for gap in read.gaps],
         abnormal=bool(faults),
         concerns={
-            node: Observation(readings={"node_state": ToolReading(features=features)})
+            node: Observation(
+                readings={"node_state": ToolReading(features=features, is_of_a_node=True)}
+            )
             for node, features in faults
         },
         zones={node: zone for read in reads for node, zone in read.zones.items()},

@@ -57,7 +57,7 @@ async def query_node_metrics(context: ToolContext) -> Finding:
         abnormal=bool(abnormal),
         is_empty=not count,
         concerns={
-            node: Observation(metrics=digest, readings={"node": ToolReading()})
+            node: Observation(metrics=digest, readings={"node": ToolReading(is_of_a_node=True)})
             for node, digest in abnormal.items()
         },
         source=", ".join(servers),

@@ -74,3 +74,14 @@ def test_a_feature_must_be_a_number():
 def test_the_weights_that_are_passed_in_decide():
     seen = {"cart": FAILS, "orders": FAILS.updated_by(traced(8))}
     assert ranked(weights=replace(WEIGHTS, feature=0), **seen) == ranked(cart=FAILS, orders=FAILS)
+
+
+def test_a_readings_name_does_not_make_its_service_a_node():
+    result = ranked(web=FAILS.updated_by(traced(8, kind="nodejs_event_loop")))
+    assert (result.status, result.suspects[0].service) == ("diagnosed", "web")
+
+
+def test_only_a_symptom_follows_from_another_service():
+    sign = Feature(name="locks", value=2, reason=REASON, follows="db")
+    web = Observation(readings={"locks": ToolReading(features=[sign])})
+    assert ranked(web=web, db=WELL).suspects[0].service == "web"

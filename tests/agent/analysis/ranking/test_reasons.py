@@ -60,7 +60,7 @@ def spread(name, ill, nodes="abc", **fields):
 
 def node_with(condition):
     feature = Feature(name=condition, value=6, reason=verbatim(condition), fix=FIX, since=ONSET)
-    return Observation(readings={"node_state": ToolReading(features=[feature])})
+    return Observation(readings={"node_state": ToolReading(features=[feature], is_of_a_node=True)})
 
 
 def test_an_expired_certificate_is_the_callees_though_it_looks_well():
@@ -244,7 +244,7 @@ def test_a_pod_that_hogs_a_node_is_the_cause_of_its_neighbours_trouble():
     status = ServiceStatus(instances=[Instance(name="hog-x", state="running", node="b")])
     seen = {
         "api": spread("api", "b"),
-        "b": Observation(metrics=full, readings={"node": ToolReading()}),
+        "b": Observation(metrics=full, readings={"node": ToolReading(is_of_a_node=True)}),
     }
     leapt = Observation(metrics=metrics({}, cpu_usage_cores=(0.1, 13)), status=status)
     assert first(**seen, hog=leapt).service == "hog"
