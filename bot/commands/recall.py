@@ -21,9 +21,9 @@ from bot.understanding.past_subject import may_name_a_trouble, names_a_trouble, 
 from bot.understanding.phrasing import own_line
 from bot.views.cases import CaseList
 from config.settings import Settings
-from memory.cases.importing.prose.days import days_in
 from memory.cases.repository import Cases
 from memory.db.store import Store
+from memory.files.days import days_in
 from memory.phrases import Moment, names
 from memory.search.query import Filters
 from memory.search.recall import CaseSearch

@@ -7,7 +7,7 @@ from bot.understanding.lexicon import lexicon
 from bot.understanding.moods import ScoredClause, is_a_question
 from bot.understanding.parsing import ParsedMessage
 from bot.understanding.repertoire import RECALL
-from memory.cases.importing.prose.days import days_in
+from memory.files.days import days_in
 
 _MONTH = "january|february|march|april|june|july|august|september|october|november|december"
 _LONG_AGO = re.compile(

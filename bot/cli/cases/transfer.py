@@ -25,10 +25,11 @@ from config.errors import InputError
 
 if TYPE_CHECKING:
     from config.settings import Settings
-    from memory.cases.importing.options import DateOrder, ImportOptions
+    from memory.cases.importing.options import ImportOptions
     from memory.cases.importing.report import ImportReport, Remarks
     from memory.cases.importing.writing import Writer
     from memory.db.store import Store
+    from memory.files.days import DateOrder
     from memory.search.query import Filters
 
 _COLUMNS_NAMED = 40

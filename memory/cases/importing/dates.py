@@ -1,18 +1,16 @@
 """Reads the time of an incident as people and trackers write it, and never guesses."""
 
-import calendar
 import re
 import unicodedata
 from collections.abc import Iterable
 from datetime import datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
-from memory.cases.importing.options import DateOrder
+from memory.files.days import NUMERIC_DATE, DateOrder, readings_of
 from memory.files.times import from_serial, read_moment, respelled
 
 TIME_OF_DAY = re.compile(r"(?i)\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m)?")
 _YEAR_2200 = 7_258_118_400
-_NUMBERS = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])\.?")
 
 
 def parse_time(value: str, zone: tzinfo) -> float:
@@ -52,12 +50,12 @@ def parse_cell(value: str, zone: tzinfo, order: DateOrder | None) -> float:
         value = f"{value[: named.start()]} {named[1]}" if ":" in value else value[: named.start()]
     value = value.removeprefix("@")
     text = respelled(value)
-    if not (numbers := _NUMBERS.search(text)):
+    if not (numbers := NUMERIC_DATE.search(text)):
         return parse_time(value, zone)
-    readings = _readings(numbers)
+    readings = readings_of(numbers)
     days = {readings[each] for each in readings if each == order or not order}
     if len(days) == 1:
-        return parse_time(f"{days.pop()} {_NUMBERS.sub(' ', text, count=1)}".strip(), zone)
+        return parse_time(f"{days.pop()} {NUMERIC_DATE.sub(' ', text, count=1)}".strip(), zone)
     if days:
         options = " or ".join(f"--{each}-first" for each in readings)
         raise ValueError(f"created: {value[:40]!r} is ambiguous; give {options}")
@@ -67,10 +65,10 @@ def parse_cell(value: str, zone: tzinfo, order: DateOrder | None) -> float:
 
 def order_of(values: Iterable[str]) -> DateOrder | None:
     """The one order in which every date of a column makes sense, if there is one."""
-    found = [numbers for value in values if (numbers := _NUMBERS.search(respelled(value)))]
+    found = [numbers for value in values if (numbers := NUMERIC_DATE.search(respelled(value)))]
     orders: set[DateOrder] = {"day", "month", "year"}
     for numbers in found:
-        orders &= _readings(numbers).keys() or orders
+        orders &= readings_of(numbers).keys() or orders
     # Few write 26/03/01 for 2026, so that counts only where the last number acts like a day.
     firsts, lasts = ({int(numbers[group]) for numbers in found} for group in (1, 4))
     if len(orders) > 1 and len(lasts) <= len(firsts) and min(lasts, default=0) > 12:
@@ -86,25 +84,3 @@ def zone_in(heading: str) -> tzinfo | None:
         return timezone(-offset if named[1] == "-" else offset)
     place = re.search(r"[A-Z]\w+/[\w/]+", heading)
     return ZoneInfo(place[0]) if place and place[0] in available_timezones() else None
-
-
-def readings_of(value: str) -> dict[DateOrder, str]:
-    """The days that a date such as 01/02/26 may be, with the day or the month first."""
-    numbers = _NUMBERS.search(value)
-    return {o: day for o, day in _readings(numbers).items() if o != "year"} if numbers else {}
-
-
-def _readings(numbers: re.Match[str]) -> dict[DateOrder, str]:
-    one, two, three = (int(numbers[group]) for group in (1, 3, 4))
-    parts: dict[DateOrder, tuple[int, int, int]] = {
-        "day": (three, two, one),
-        "month": (three, one, two),
-    }
-    if len(numbers[1]) == len(numbers[4]) == 2 and one > 12:
-        parts["year"] = (one, two, three)
-    readings = {}
-    for order, (year, month, day) in parts.items():
-        year += 0 if year > 99 else 2000 if year < 70 else 1900
-        if 1 <= month <= 12 and 1 <= day <= calendar.monthrange(year, month)[1]:
-            readings[order] = f"{year}-{month:02}-{day:02}"
-    return readings

@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
 
-DateOrder = Literal["day", "month", "year"]
+from memory.files.days import DateOrder
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from typing import Any
 
 from memory.cases.importing.headings import meanings
 from memory.cases.importing.identity import labelled, made_id
-from memory.cases.importing.options import DateOrder
 from memory.cases.importing.prose.dating import Dating, date_of, day_in_title
 from memory.cases.importing.prose.outline import LINE, Outline
 from memory.cases.importing.prose.sentences import plain
@@ -22,6 +21,7 @@ from memory.cases.importing.rows import (
     Unreadable,
     text_of,
 )
+from memory.files.days import DateOrder
 from memory.files.markdown import FRONT_MATTER, read_front_matter
 
 # What a labelled line must begin with to fill a field.

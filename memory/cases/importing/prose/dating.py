@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memory.cases.importing.dates import order_of
-from memory.cases.importing.options import DateOrder
-from memory.cases.importing.prose.days import Mention, days_in
 from memory.cases.importing.prose.outline import Outline
 from memory.cases.importing.prose.sentences import plain
+from memory.files.days import DateOrder, NamedDay, days_in
 
 # Only where its zone is beyond doubt: it is UTC or an offset, or nothing follows but an end time.
 _CLOCK = re.compile(
@@ -43,7 +42,7 @@ def date_of(outline: Outline, title: str, path: Path, order: DateOrder | None) -
     order = order or order_of(
         each.text for line in (*lines.values(), title, path.stem) for each in days_in(line[:1000])
     )
-    topics, firsts = outline.topics(), dict[float, Mention]()
+    topics, firsts = outline.topics(), dict[float, NamedDay]()
     first_heading = min((each.at for each in outline.headings if each.topic), default=20)
     every = [*days_in(title, order), *days_in(f"{path.stem} {path.parent.name}", order)]
     for weight, text in ((_TITLE, title), (_NAME, f"{path.stem} {path.parent.name}")):
@@ -94,12 +93,12 @@ def _elected(days: dict[float, date]) -> Dating:
 class _Known:
     """The days that are beyond doubt, which settle the others."""
 
-    def __init__(self, mentions: list[Mention], names: str) -> None:
+    def __init__(self, mentions: list[NamedDay], names: str) -> None:
         self._days = [m.readings[0] for m in mentions if m.has_year and len(m.readings) == 1]
         self._yearless = {m.readings[0] for m in mentions if not m.has_year}
         self._years = [int(year) for year in re.findall(r"(?<![\w.])20\d\d(?![\d.])", names)]
 
-    def day_of(self, mention: Mention) -> date | None:
+    def day_of(self, mention: NamedDay) -> date | None:
         if len(mention.readings) > 1:
             fitting = [
                 day
