@@ -1,4 +1,4 @@
-"""Every weight of the ranking, and of past cases in it.
+"""Every weight of the ranking, and of past cases in it. Times and counts stand beside their use.
 
 The unit is one clear signal, such as latency at nearly three times its baseline.
 """
@@ -22,6 +22,8 @@ class Weights:
     first_wave: float = 0.7
     # An onset after the alert is this many times as far from it as one before.
     after_the_alert: float = 5.0
+    # A shift dates its service's trouble if it weighs this much of the weightiest.
+    dating: float = 1 / 3
     # Slow outgoing calls count this much where the service itself answers as fast as ever.
     background: float = 0.2
     # A move that is too slight to report counts this much of its small weight.
@@ -34,6 +36,8 @@ class Weights:
     # An error weighs the logarithm of its count, times this and a bonus for its share of the log.
     error_count: float = 0.4
     error_share: float = 0.5
+    # That logarithm stops growing here, at about 150 errors.
+    most_errors: float = 5.0
     # The program or its surroundings broke, as against one request that was turned down.
     breakage: float = 1.4
     rejection: float = 0.7
@@ -93,6 +97,8 @@ class Weights:
     dependency: float = 1.0
     # Another service bears an accusation out if its own weighs this much of it.
     witness: float = 0.25
+    # A lone accuser is doubted if more than this share of the accused's other callers are well.
+    content_callers: float = 0.75
     # Calls that hang drain the caller's pool, whose errors are then the louder ones.
     pool_errors: float = 0.5
     # An accusation explains all if it weighs this much of the chief error, or of a last word.
@@ -103,11 +109,16 @@ class Weights:
 
     # The most of a service's suffering that its callees can account for.
     most_explained: float = 0.85
+    # A callee that explains more than this is a chief cause, and one from this on a partial one.
+    mostly: float = 0.5
+    partly: float = 0.3
     # The part of what a victim hands down that counts against the callee.
     passed_on: float = 0.8
     # Trouble grows on its way up: a callee explains this many times its failing, or its slowness.
     failing_callee: float = 1.5
     slow_callee: float = 2.0
+    # A callee that fails only in its log has at most this much of a caller's suffering to explain.
+    logged_failing: float = 3.0
     # One request may wait for this many calls to the same callee.
     calls_in_a_row: float = 2.0
     # How much a callee explains if its trouble began clearly after its caller's.
@@ -124,6 +135,18 @@ class Weights:
     # callee explains only this much if it was checked, and this much if it was not.
     checked_after_rollout: float = 0.25
     unchecked_after_rollout: float = 0.5
+
+    # --- The kind of cause
+    # Less than this is not worth calling a cause.
+    notable: float = 0.4
+    # From this rise in traffic on, a service that runs short is overloaded, and does not leak.
+    traffic_rise: float = 1.5
+    # Where its limit is unknown, memory is short once it has grown this many times.
+    memory_growth: float = 1.9
+    # A stray line among many errors names no cause. It must weigh this much of the chief error,
+    # or to name a shortage, of all the service's failing.
+    telling_error: float = 0.3
+    telling_shortage: float = 1 / 3
 
     # --- The score
 
@@ -161,8 +184,9 @@ class Weights:
 
     # --- Fingerprints
 
-    # A shift that does no harm, such as one of traffic, counts this much.
+    # A shift that does no harm, such as one of traffic, counts this much, up to this size.
     harmless_shift: float = 0.3
+    largest_harmless: float = 2.0
     # Twenty lines that are new, or newly missing, and are no errors.
     odd_lines: float = 0.2
     # An outage would otherwise drown all else that two incidents differ in.

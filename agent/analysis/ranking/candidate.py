@@ -81,6 +81,16 @@ class Candidate:
     def explained(self) -> float:
         return self.findings.weights.most_explained * max(self.explained_by.values(), default=0.0)
 
+    @property
+    def is_mostly_explained(self) -> bool:
+        return self.explained > self.findings.weights.mostly
+
+    @property
+    def chief_callees(self) -> list[str]:
+        """Those that each account for most of its suffering."""
+        mostly = self.findings.weights.mostly
+        return [callee for callee, share in self.explained_by.items() if share > mostly]
+
     def explain(self, callee: str, share: float) -> None:
         if share > self.explained_by.get(callee, 0.0):
             self.explained_by[callee] = share

@@ -11,12 +11,7 @@ from agent.analysis.metrics import signals
 from agent.analysis.ranking.findings import Findings
 from agent.analysis.ranking.suspects import Cause
 from agent.analysis.vocabulary import WORDS
-
-# From this rise in traffic on, a service that runs short is overloaded, and does not leak.
-CLEAR_TRAFFIC_RISE = 1.5
-MEMORY_GROWTH = math.log(1.9)
-# Less than this is not worth calling a cause.
-NOTABLE = 0.4
+from agent.analysis.weights import Weights
 
 # The kinds of signal that show each cause best, which are listed first.
 TELLING: dict[Cause, tuple[SignalKind, ...]] = {
@@ -37,12 +32,12 @@ LOGGED_AS: dict[Cause, ErrorKind] = {
 }
 
 
-def load_factor(traffic: MetricShift | None) -> float | None:
+def load_factor(traffic: MetricShift | None, weights: Weights) -> float | None:
     """Traffic as a multiple of its baseline, if it rose clearly."""
     if traffic is None or traffic.baseline <= 0:
         return None
     factor = traffic.value / traffic.baseline
-    return round(factor, 2) if factor >= CLEAR_TRAFFIC_RISE else None
+    return round(factor, 2) if factor >= weights.traffic_rise else None
 
 
 def classify(
@@ -57,7 +52,7 @@ def classify(
         return cause
     if findings.down:
         return "errors"
-    if max(findings.failing, findings.slow) < NOTABLE:
+    if max(findings.failing, findings.slow) < findings.weights.notable:
         return "unclear"
     return "errors" if findings.failing >= findings.slow else "latency"
 
@@ -68,15 +63,15 @@ def logged(findings: Findings, kind: ErrorKind) -> float:
 
 
 def _shortage(findings: Findings, traffic: MetricShift | None, has_victims: bool) -> Cause | None:
-    hurts = has_victims or findings.suffering >= NOTABLE
+    hurts = has_victims or findings.suffering >= findings.weights.notable
     exhausted = _is_logged_cause(findings, "exhausted") or (hurts and ran_out(findings))
-    if load_factor(traffic):
+    if load_factor(traffic, findings.weights):
         return "overload" if hurts and (exhausted or _cannot_keep_up(findings)) else None
     if _is_logged_cause(findings, "out_of_memory"):
         return "memory"
     if exhausted:
         return "exhaustion"
-    if findings.weight("cpu") >= max(NOTABLE, findings.weight("memory")):
+    if findings.weight("cpu") >= max(findings.weights.notable, findings.weight("memory")):
         return "cpu"
     return "memory" if hurts and _is_short_of_memory(findings) else None
 
@@ -86,20 +81,23 @@ def _is_short_of_memory(findings: Findings) -> bool:
     return any(
         signals.is_nearly_full(shift.metric, shift.value)
         if signals.full_scale(shift.metric, shift.value)
-        else signals.magnitude(shift) >= MEMORY_GROWTH
+        else signals.magnitude(shift) >= math.log(findings.weights.memory_growth)
         for shift in findings.of_kind("memory")
     )
 
 
 def _is_logged_cause(findings: Findings, kind: ErrorKind) -> bool:
     """A stray line among many other errors does not name the cause."""
-    return logged(findings, kind) >= max(NOTABLE, findings.failing / 3)
+    weights = findings.weights
+    return logged(findings, kind) >= max(
+        weights.notable, weights.telling_shortage * findings.failing
+    )
 
 
 def _cannot_keep_up(findings: Findings) -> bool:
     return (
-        max(findings.slow, findings.weight("saturation")) >= NOTABLE
-        or logged(findings, "shedding") >= NOTABLE
+        max(findings.slow, findings.weight("saturation")) >= findings.weights.notable
+        or logged(findings, "shedding") >= findings.weights.notable
         or any(WORDS.errors["shedding"].search(signals.words_of(s.metric)) for s in findings.shifts)
         or findings.is_nearly_full
     )
@@ -127,4 +125,4 @@ def _reached_its_bound(shift: MetricShift, findings: Findings) -> bool:
     if limits:
         return shift.value >= signals.NEARLY_FULL * min(limits)
     # Any slowness keeps more in use, so with no bound on record, requests must be failing too.
-    return findings.failing >= NOTABLE
+    return findings.failing >= findings.weights.notable

@@ -62,11 +62,7 @@ def is_failed_from_outside(service: str, cases: Candidates) -> bool:
     """A change may get a provider's address wrong, but does not make it answer 503."""
     case = cases[service]
     chief = next((each for each in case.findings.complaints if not each.is_outcome), None)
-    is_blamed = any(
-        share > 0.5 and is_outside(name)
-        for name, share in case.explained_by.items()
-        if cases[name].is_outsider
-    )
+    is_blamed = any(cases[name].is_outsider and is_outside(name) for name in case.chief_callees)
     was_reached = chief is not None and not chief.tells_of("cannot_connect", "timed_out")
     return is_blamed and chief is not None and was_reached and chief.tells_of("bad_status")
 
@@ -76,8 +72,8 @@ def blame_change(service: str, cases: Candidates, now: float, weights: Weights) 
     findings = case.findings
     is_troubled = findings.suffering >= TROUBLE or case.blamed_by
     is_victim = any(
-        share > 0.5 and (cases[callee].findings.suffering >= TROUBLE or cases[callee].blamed_by[1:])
-        for callee, share in case.explained_by.items()
+        cases[callee].findings.suffering >= TROUBLE or cases[callee].blamed_by[1:]
+        for callee in case.chief_callees
     )
     if is_troubled and not (is_victim or is_failed_from_outside(service, cases)):
         onset = onset_of(service, cases)

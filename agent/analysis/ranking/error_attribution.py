@@ -200,5 +200,5 @@ def _belief(
     # A shared dependency that was broken would trouble its other callers too.
     others = [cases[caller].findings for caller in graph.callers[accused] - witnesses]
     content = sum(other.is_content for other in others)
-    is_alone = len(witnesses) == 1 and (content > max(2, 0.75 * len(others)))
+    is_alone = len(witnesses) == 1 and (content > max(2, weights.content_callers * len(others)))
     return weights.denied if theirs.measures(*SYMPTOMS) or is_alone else 1.0

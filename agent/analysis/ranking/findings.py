@@ -199,7 +199,8 @@ def _read_metrics(digest: MetricDigest, findings: Findings, incident: Incident) 
     findings.weighed.sort(key=lambda pair: -pair[1])
     findings.slow = findings.weight("latency")
     findings.failing = findings.weight("errors", "success")
-    telling = [s for s, weight in findings.weighed[:3] if weight >= findings.weighed[0][1] / 3]
+    chief = findings.weighed[:3]
+    telling = [shift for shift, weight in chief if weight >= weights.dating * chief[0][1]]
     findings.onset = min((shift.onset for shift in telling), default=None)
     findings.checked = digest.has_baseline and findings.measures(*signals.SYMPTOMS)
     if bad_levels(digest) or digest.near_limit or findings.is_nearly_full:

@@ -40,7 +40,7 @@ def _features(
     if seen.metrics and not seen.metrics.stale:
         for shift in seen.metrics.shifts:
             if not signals.is_harmful(shift):
-                size = min(2.0, strength(shift, weights))
+                size = min(weights.largest_harmless, strength(shift, weights))
                 yield shift_feature(service, shift), weights.harmless_shift * size
         for shift in seen.metrics.faint:
             yield shift_feature(service, shift), strength(shift, weights)

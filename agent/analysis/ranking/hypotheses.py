@@ -17,6 +17,8 @@ from agent.analysis.ranking.suspects import Cause, Suspect, few_names
 from memory.phrases import Moment, Phrase, say
 
 MAX_EVIDENCE = 5
+# A callee that explains less of its suffering is not mentioned.
+_WORTH_SAYING = 0.4
 _SHORTAGES = ("open_files", "workers_busy")
 
 
@@ -59,7 +61,7 @@ def hypothesis(
         blamed_by=case.blamed_by,
         victims=victims,
         victim_of=case.victim_of,
-        load_factor=causes.load_factor(traffic) if overloaded else None,
+        load_factor=causes.load_factor(traffic, findings.weights) if overloaded else None,
         problem=findings.problem,
         rollout=rollout,
         edit=case.edit,
@@ -94,8 +96,10 @@ def _with_its_reason(cause: Cause, service: str, case: Candidate) -> Cause:
 def _is_victim(service: str, cases: Candidates) -> bool:
     """Restarting or scaling will not cure one that blames what nobody has seen to be well."""
     case = cases[service]
-    return case.explained > 0.5 or any(
-        share >= 0.3 and service in cases[callee].blamed_by and not cases[callee].findings.checked
+    return case.is_mostly_explained or any(
+        share >= case.findings.weights.partly
+        and service in cases[callee].blamed_by
+        and not cases[callee].findings.checked
         for callee, share in case.explained_by.items()
     )
 
@@ -123,7 +127,7 @@ def _for(
     yield from (term.reason for term in case.terms if term.reason and term.value >= 0)
     if case.awaited_by:
         yield say("hypothesis.awaited", services=few_names(case.awaited_by))
-    if explained := [s for s in victims if cases[s].explained_by.get(service, 0) > 0.5]:
+    if explained := [s for s in victims if service in cases[s].chief_callees]:
         if unsaid := [s for s in explained if s not in (*case.blamed_by, *case.awaited_by)]:
             yield say("hypothesis.explains", services=few_names(unsaid))
         onsets = [cases[s].findings.onset or 0 for s in explained]
@@ -143,7 +147,7 @@ def _against(service: str, cases: Candidates, graph: CallGraph) -> Iterator[Phra
     case = cases[service]
     findings = case.findings
     yield from (term.reason for term in case.terms if term.reason and term.value < 0)
-    if causing := sorted(s for s, share in case.explained_by.items() if share > 0.4):
+    if causing := sorted(s for s, share in case.explained_by.items() if share > _WORTH_SAYING):
         yield say("hypothesis.explained", services=few_names(causing))
     elif findings.only_relays:
         yield say("hypothesis.relays")

@@ -33,7 +33,7 @@ def doubts_about_dependencies(
     doubts = [
         say("dependency.unwell", service=callee)
         for callee in callees
-        if cases[callee].findings.down or cases[service].explained_by.get(callee, 0) > 0.5
+        if cases[callee].findings.down or callee in cases[service].chief_callees
     ]
     if doubts or not (causes.logged(findings, "exhausted") or causes.ran_out(findings)):
         return doubts

@@ -161,4 +161,4 @@ def _size(pattern: LogPattern, digest: LogDigest, weights: Weights) -> float:
 def _error_weight(count: int, share: float, weights: Weights) -> float:
     """One stray error weighs about 0.3, and a hundred that fill the log about 4."""
     each = weights.error_count + weights.error_share * math.sqrt(min(share, 1.0))
-    return min(math.log1p(count), 5.0) * each
+    return min(math.log1p(count), weights.most_errors) * each

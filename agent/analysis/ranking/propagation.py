@@ -60,7 +60,9 @@ def _accounts_for(callee: Findings, caller: Findings, weights: Weights) -> float
         return 1.0
     # Counts of log lines say that a callee is failing, but not for what share of requests.
     to_explain = (
-        caller.suffering if callee.of_kind("errors", "success") else min(caller.suffering, 3)
+        caller.suffering
+        if callee.of_kind("errors", "success")
+        else min(caller.suffering, weights.logged_failing)
     )
     failures = min(1.0, weights.failing_callee * callee.failing / to_explain)
     delay = _delay(callee, caller, weights)
@@ -99,7 +101,7 @@ def _is_bottleneck(service: str, cases: Candidates, graph: CallGraph, weights: W
 def _by_waiting(service: str, cases: Candidates, graph: CallGraph, weights: Weights) -> None:
     """Time that is lost between a caller and a sound callee is lost on the way to one of them."""
     case = cases[service]
-    if case.findings.waiting < TROUBLE / 2 or case.explained > 0.5 or case.findings.strain >= 1:
+    if case.findings.waiting < TROUBLE / 2 or case.is_mostly_explained or case.findings.strain >= 1:
         return
     for callee in graph.callees[service]:
         callers = [cases[s].findings for s in graph.callers[callee] if cases[s].findings.checked]
@@ -116,7 +118,7 @@ def _by_relay(
     case = cases[service]
     if not case.findings.only_relays:
         return
-    if case.explained > 0.5:
+    if case.is_mostly_explained:
         _by_the_link_between(service, cases, graph)
         return
     below = {
@@ -148,6 +150,12 @@ def _find_echoes(service: str, cases: Candidates, graph: CallGraph, weights: Wei
         return
     for caller in sorted(graph.callers[service]):
         theirs = cases[caller].findings
-        is_greater = theirs.slow >= findings.slow / 2 and _delay(findings, theirs, weights) < 0.5
-        if is_greater and cases[caller].explained < 0.5 and not _began_later(theirs, findings):
+        is_greater = (
+            theirs.slow >= findings.slow / 2 and _delay(findings, theirs, weights) < weights.mostly
+        )
+        if (
+            is_greater
+            and cases[caller].explained < weights.mostly
+            and not _began_later(theirs, findings)
+        ):
             cases[service].echo_of = caller

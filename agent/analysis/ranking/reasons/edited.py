@@ -98,10 +98,7 @@ def _is_kept_out(service: str, owner: str, edit: Edit, scene: Scene) -> bool:
     has_other_cause = (
         case.rollout
         or (case.why and not case.why.by_change)
-        or any(
-            share > 0.5 and scene.cases[callee].findings.down
-            for callee, share in case.explained_by.items()
-        )
+        or any(scene.cases[callee].findings.down for callee in case.chief_callees)
     )
     is_timely = _is_just_before(edit, findings.onset, service, scene)
     return is_timely and (bool(edit.flaw) or (fits and not has_other_cause))
@@ -109,7 +106,8 @@ def _is_kept_out(service: str, owner: str, edit: Edit, scene: Scene) -> bool:
 
 def _may_be_on_the_way(service: str, owner: str, edit: Edit, scene: Scene) -> bool:
     """Of an object in which no flaw was found. `owner` is the service that it belongs to."""
-    blamed = {name for name, share in scene.cases[service].explained_by.items() if share > 0.3}
+    shares = scene.cases[service].explained_by
+    blamed = {name for name, share in shares.items() if share > scene.weights.partly}
     if service != owner:
         # Known calls were held against a network policy, and it lets them through.
         return edit.thing.kind != "NetworkPolicy" and (owner in blamed or not blamed)

@@ -63,7 +63,7 @@ def _gather_bystanders(scene: Scene) -> None:
             case, findings = cases[service], cases[service].findings
             if case.is_named or case.rollout or findings.down or findings.strain >= 1:
                 continue
-            others = [s for s, share in case.explained_by.items() if share > 0.5 and s not in felt]
+            others = [callee for callee in case.chief_callees if callee not in felt]
             is_timely = onset and findings.onset and scene.began_with(service, onset)
             if not is_timely or any(map(scene.suffers, others)):
                 continue

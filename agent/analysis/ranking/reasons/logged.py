@@ -19,8 +19,6 @@ from agent.analysis.vocabulary import WORDS
 from memory.phrases import Parameter, say
 
 _DNS = "DNS"
-# A stray line among many other errors does not name the cause.
-_LEAST_SHARE = 0.3
 _LAST_WORDS_SECONDS = 60
 
 
@@ -66,7 +64,7 @@ def _testimony(service: str, scene: Scene) -> _Testimony | None:
     if findings.problem and not findings.problem.is_symptom:
         return None
     causal = [c for c in findings.complaints if not (c.is_outcome or c.is_over)]
-    least = max([2 * TROUBLE, *(_LEAST_SHARE * c.weight for c in causal[:1])])
+    least = max([2 * TROUBLE, *(scene.weights.telling_error * c.weight for c in causal[:1])])
     patterns = last_words(findings, scene.observations.get(service))[:1] or [
         c.pattern for c in causal if c.weight >= least
     ]
@@ -152,9 +150,7 @@ def _is_anothers(said: _Testimony, peer: str | None, scene: Scene) -> bool:
     if REQUEST.match(said.pattern.template) or (peer in cases and cases[peer].findings.down):
         return True
     if said.told.failure.is_symptom:
-        return any(
-            share > 0.5 and not cases[s].is_outsider for s, share in case.explained_by.items()
-        )
+        return any(not cases[callee].is_outsider for callee in case.chief_callees)
     return "rpc error" in said.told.line and scene.is_handed_down(said.witness)
 
 

@@ -72,8 +72,7 @@ class Scene:
         """A callee that is itself seen to be unwell accounts for most of its trouble."""
         case = self.cases[service]
         return bool(case.victim_of) or any(
-            share > 0.5 and (self.suffers(callee) or self.cases[callee].is_named)
-            for callee, share in case.explained_by.items()
+            self.suffers(callee) or self.cases[callee].is_named for callee in case.chief_callees
         )
 
     def instances(self, service: str) -> list[Instance]:
