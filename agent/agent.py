@@ -24,8 +24,8 @@ from agent.graph.flow import build_graph
 from agent.graph.plan_cache import PlanCache
 from agent.graph.state import State
 from agent.reasoners.base import LanguageModel
-from agent.reasoners.comparing import Candidates, CaseVerdict
-from agent.reasoners.lessons import Excerpts
+from agent.reasoners.comparing import CasesToCompare, CaseVerdict
+from agent.reasoners.lessons import ThreadExcerpts
 from agent.reasoners.understanding import Understanding, Utterance
 from agent.report import ActionResult, Result
 from agent.request import Mailbox, Request, ToolCall
@@ -138,7 +138,7 @@ class Agent:
         call, change = await self._gateway(request, scene).preflight(call)
         return call, change.redacted(self._store.redactor)
 
-    async def compare(self, asked: Candidates) -> dict[str, CaseVerdict]:
+    async def compare(self, asked: CasesToCompare) -> dict[str, CaseVerdict]:
         """The model's verdicts, by case. None on what it may not read, or if it cannot say."""
         closed = self._settings.closed_to_model()
         shown = {case.label: case for case in asked.cases if case.environment not in closed}
@@ -156,7 +156,7 @@ class Agent:
             return None
         return await self._model.understand(said, self._settings.agent)
 
-    async def read_thread(self, request: Request, said: list[str]) -> Excerpts | None:
+    async def read_thread(self, request: Request, said: list[str]) -> ThreadExcerpts | None:
         """Where the model finds the cause and fix. None if there is none, or it cannot say."""
         if self._model is None or await self._model.outage():
             return None

@@ -18,7 +18,7 @@ from memory.phrases import Phrase
 from memory.wording import Translations, message
 
 # "unknown" is looked at again, until verification's time is up.
-Outcome = tuple[Literal["verified", "done", "no_effect", "unknown"], list[Phrase]]
+TargetOutcome = tuple[Literal["verified", "done", "no_effect", "unknown"], list[Phrase]]
 
 
 class ActionKind:
@@ -41,7 +41,7 @@ class ActionKind:
         """As `Controls.took_effect`."""
         return await self.controls.took_effect(operation, began)
 
-    async def outcome(self, operation: Operation, began: float) -> Outcome | None:
+    async def outcome(self, operation: Operation, began: float) -> TargetOutcome | None:
         """How the target itself stands afterwards. None leaves it to the service's signals."""
         return None
 

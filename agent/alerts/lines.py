@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from agent.alerts.markers import Marked, Signal, is_a_banner, read_marks, state_in
+from agent.alerts.markers import Marked, StateSignal, is_a_banner, read_marks, state_in
 from agent.analysis.severity import is_a_severity
 
 _FIELD = re.compile(r"\W*(\w+(?: \w+)?)[*`\]】\s]*[:：=][*`\s]*(.*?)[*`]*")
@@ -22,19 +22,19 @@ _FIELDS = {
 
 
 @dataclass(frozen=True)
-class Line:
+class AlertLine:
     marked: Marked
     # If it is a field that is known: a key of _FIELDS, and its value.
     holds: str = ""
     value: str = ""
-    state: Signal | None = None
+    state: StateSignal | None = None
 
     @property
     def text(self) -> str:
         return "" if self.state else self.marked.text
 
     @property
-    def signals(self) -> set[Signal]:
+    def signals(self) -> set[StateSignal]:
         if self.state:
             return {self.state}
         # "Environment: production is back online" is no sentence on the alert.
@@ -47,7 +47,7 @@ class Line:
         return not is_a_banner(self.marked.stem)
 
 
-def read_lines(written: list[str]) -> list[Line]:
+def read_lines(written: list[str]) -> list[AlertLine]:
     """Slack's blocks put a field's value on the line below its label."""
     lines = [_read(line) for line in written]
     for number, label in enumerate(written[:-1]):
@@ -55,25 +55,25 @@ def read_lines(written: list[str]) -> list[Line]:
             _held_by(label := label.strip(" *:："))
             and (joined := _read(f"{label}: {written[number + 1]}")).holds
         ):
-            lines[number : number + 2] = Line(Marked("")), joined
+            lines[number : number + 2] = AlertLine(Marked("")), joined
     return lines
 
 
-def _read(written: str) -> Line:
+def _read(written: str) -> AlertLine:
     marked = read_marks(written)
     field = _FIELD.fullmatch(marked.text)
     holds, value = (_held_by(field[1]), field[2]) if field else ("", "")
     if holds == "state" and (state := state_in(value)):
-        return Line(marked, holds, value, state)
+        return AlertLine(marked, holds, value, state)
     if holds == "state" and marked.markers and not value:
-        return Line(marked, holds, "", min(marked.markers))
+        return AlertLine(marked, holds, "", min(marked.markers))
     words = re.findall(r"[\w-]+", value)
     if holds == "severity" and words and all(map(is_a_severity, words[1:])):
-        return Line(marked, holds, words[0])
+        return AlertLine(marked, holds, words[0])
     # "Host: db-1 is down" is a sentence.
     if value and (holds in ("name", "time") or (holds == "place" and " " not in value)):
-        return Line(marked, holds, value)
-    return Line(marked)
+        return AlertLine(marked, holds, value)
+    return AlertLine(marked)
 
 
 def _held_by(label: str) -> str:

@@ -8,7 +8,7 @@ from typing import Literal
 from agent.analysis.severity import is_a_severity
 
 # "firing" outweighs "over". "on" does not, as in "[RESOLVED] Problem: ...". An "update" is neither.
-Signal = Literal["firing", "on", "over", "green", "update"]
+StateSignal = Literal["firing", "on", "over", "green", "update"]
 
 _OVER = (
     r"resolved|recovered|recovery(?!\W+fail)|cleared|ok|已?恢复(?:通知|告警)?"
@@ -41,7 +41,7 @@ _MARKER = re.compile(
     rf"|\s[-–—|]\s(?:{_OVER}|{_FIRING})\W*$"
 )
 _TAG = re.compile(r"[\[【(][^\]】)]*[\]】)]")
-_SIGNALS: dict[Signal, re.Pattern[str]] = {
+_SIGNALS: dict[StateSignal, re.Pattern[str]] = {
     "firing": re.compile(rf"(?i){_FIRING}"),
     "over": re.compile(rf"(?i)(?:{_OVER}|closed)(?!(?::| -)\s*0+\b)"),
     "update": re.compile(rf"(?i){_UPDATE}"),
@@ -54,7 +54,7 @@ _STATE_VALUE = re.compile(
 
 _NOUN = r"(?:alert|alarm|incident|issue|problem)"
 _END = r"(?=\W*$|\s*[:!,(|]|\.\s|\s[-–—]\s| (?:after|since|by)\b)"
-_SENTENCES: dict[Signal, re.Pattern[str]] = {
+_SENTENCES: dict[StateSignal, re.Pattern[str]] = {
     "over": re.compile(
         r"(?i)\b(?:(?:has|have|is|was|are|been|now|automatically) )+(?:resolved|recovered|cleared)"
         rf"(?:{_END}|(?= (?:at|in|on) ))"
@@ -126,23 +126,23 @@ class Marked:
     # Without mentions and markers.
     text: str
     # What its markers say, and what it says as a sentence.
-    markers: frozenset[Signal] = frozenset()
-    sentence: Signal | None = None
+    markers: frozenset[StateSignal] = frozenset()
+    sentence: StateSignal | None = None
     is_green: bool = False
     # The text without the sentence's state, and what the sentence is about.
     stem: str = ""
     subject: str = ""
 
     @property
-    def signals(self) -> set[Signal]:
-        green: list[Signal] = ["green"] if self.is_green else []
+    def signals(self) -> set[StateSignal]:
+        green: list[StateSignal] = ["green"] if self.is_green else []
         return {*self.markers, *green, *([self.sentence] if self.sentence else [])}
 
 
 @lru_cache(maxsize=256)
 def read_marks(written: str) -> Marked:
     line = _DECORATION.sub("", written).strip()
-    markers: set[Signal] = {"firing"} if _PARTLY_OVER.match(line) else set()
+    markers: set[StateSignal] = {"firing"} if _PARTLY_OVER.match(line) else set()
 
     def take(marker: re.Match[str]) -> str:
         if now := marker["now"]:
@@ -175,11 +175,11 @@ def _is_meant(recovery: re.Match[str]) -> bool:
     return not (recovery["up"] == "up" and _MEASURE.search(before[-80:]))
 
 
-def signal_of(marker: str) -> Signal:
+def signal_of(marker: str) -> StateSignal:
     return next((signal for signal, words in _SIGNALS.items() if words.search(marker)), "on")
 
 
-def state_in(value: str) -> Signal | None:
+def state_in(value: str) -> StateSignal | None:
     """What a field such as "Status" says, if it holds nothing but a state."""
     if not (found := _STATE_VALUE.fullmatch(value)):
         return None

@@ -4,8 +4,14 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from agent.alerts.lines import Line, read_lines
-from agent.alerts.markers import Signal, is_a_banner, read_marks, without_banner_words, words_in
+from agent.alerts.lines import AlertLine, read_lines
+from agent.alerts.markers import (
+    StateSignal,
+    is_a_banner,
+    read_marks,
+    without_banner_words,
+    words_in,
+)
 from agent.alerts.symptoms import names_a_trouble
 from agent.analysis.severity import is_a_severity
 
@@ -41,7 +47,7 @@ _FILLER = re.compile(r"is|are|was|has|of|on|in|at|to|the|and|by|it|[ap]m|utc|\d\
 class AlertTitle:
     name: str
     # What the lines that bear on its state say.
-    signals: frozenset[Signal]
+    signals: frozenset[StateSignal]
     # Whether its name was cleared of a marker, and whether it says a state as a sentence.
     is_marked: bool
     is_a_sentence: bool
@@ -171,7 +177,7 @@ def title_of(text: str) -> AlertTitle:
     )
 
 
-def _is_vague(title: Line) -> bool:
+def _is_vague(title: AlertLine) -> bool:
     """Tools that put a marker or a state in a line put the alert's name there too."""
     if names_a_trouble(title.text):
         return False
@@ -180,10 +186,10 @@ def _is_vague(title: Line) -> bool:
     )
 
 
-def _signals_below(lines: list[Line], written: list[str]) -> set[Signal]:
+def _signals_below(lines: list[AlertLine], written: list[str]) -> set[StateSignal]:
     """Only a field or a line for nothing else counts. "Status: OK" may be that of anything, and
     "[Resolved]" is how a button reads."""
-    signals: set[Signal] = set()
+    signals: set[StateSignal] = set()
     for line, whole in zip(lines, written, strict=True):
         if line.state:
             if not _PLAIN_STATUS.fullmatch(line.marked.text):

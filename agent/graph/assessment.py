@@ -5,7 +5,7 @@ from itertools import chain, islice
 
 from agent.analysis.digests import Observation
 from agent.analysis.ranking.ranker import rank
-from agent.analysis.ranking.reasons.scene import Address, Layout
+from agent.analysis.ranking.reasons.scene import Placement, WorkloadAddress
 from agent.analysis.ranking.suspects import Ranking, Suspect
 from agent.catalog import Catalog
 from agent.evidence import Evidence, observations_in
@@ -70,11 +70,11 @@ def _calls_of_batches(
     return [call for call in catalog.shared.likely_calls if call[0] in batches]
 
 
-def _layout(evidence: list[Evidence], read: Iterable[str], catalog: Catalog) -> Layout:
+def _layout(evidence: list[Evidence], read: Iterable[str], catalog: Catalog) -> Placement:
     services = (catalog.services[name] for name in read if name in catalog.services)
-    return Layout(
+    return Placement(
         addresses={
-            service.name: Address(at.context, at.namespace, at.kind, service.runs_as)
+            service.name: WorkloadAddress(at.context, at.namespace, at.kind, service.runs_as)
             for service in services
             if (at := service.subject) and at.namespace and at.kind
         },

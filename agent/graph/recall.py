@@ -10,7 +10,7 @@ from dataclasses import replace
 from agent.analysis.ranking.findings import TROUBLE
 from agent.analysis.similarity.fingerprints import parts_of, written
 from agent.analysis.similarity.likeness import FingerprintReader, quotes_error
-from agent.analysis.similarity.matching import Comparison, compare, precedents_among
+from agent.analysis.similarity.matching import CaseComparison, compare, precedents_among
 from agent.analysis.similarity.precedents import Precedent
 from agent.evidence import MATCH_TOOL, Evidence, Finding, SimilarCase, merit
 from agent.graph.context import Run
@@ -136,7 +136,7 @@ def _notes(run: Run, briefing: Briefing, listed: list[Case]) -> list[SimilarCase
 
 def _judge(
     run: Run, briefing: Briefing, cases: list[Case]
-) -> tuple[list[Comparison], list[Precedent]]:
+) -> tuple[list[CaseComparison], list[Precedent]]:
     if not cases:
         return [], []
     catalog, request, present = run.catalog, briefing.request, briefing.ranking.fingerprint
@@ -158,7 +158,7 @@ def _judge(
 
 
 async def _similar(
-    run: Run, briefing: Briefing, comparisons: Sequence[Comparison], errors: list[str]
+    run: Run, briefing: Briefing, comparisons: Sequence[CaseComparison], errors: list[str]
 ) -> list[SimilarCase]:
     shown = await asyncio.to_thread(_worth_showing, comparisons, errors)
     store, audience = run.store, briefing.request.audience
@@ -170,7 +170,7 @@ async def _similar(
 
 
 def _worth_showing(
-    comparisons: Sequence[Comparison], errors: list[str]
+    comparisons: Sequence[CaseComparison], errors: list[str]
 ) -> list[tuple[Case, float, list[Match]]]:
     """Best first, each with its score and why it matched."""
     shown = []

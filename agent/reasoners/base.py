@@ -13,8 +13,8 @@ from agent.analysis.digests import Observation
 from agent.analysis.ranking.suspects import Ranking, Status
 from agent.catalog import Catalog
 from agent.evidence import Evidence, RunbookExcerpt, SimilarCase
-from agent.reasoners.comparing import Candidates, Verdicts
-from agent.reasoners.lessons import Excerpts
+from agent.reasoners.comparing import CasesToCompare, Verdicts
+from agent.reasoners.lessons import ThreadExcerpts
 from agent.reasoners.understanding import Understanding, Utterance
 from agent.request import Guidance, Request, ToolCall
 from config.reasoning import AgentSettings
@@ -228,11 +228,11 @@ class LanguageModel(Protocol):
 
     async def read_thread(
         self, request: Request, said: list[str], limits: AgentSettings
-    ) -> Excerpts | None: ...
+    ) -> ThreadExcerpts | None: ...
 
     def begin(self) -> Consultant: ...
 
-    async def compare(self, asked: Candidates, limits: AgentSettings) -> Verdicts | None: ...
+    async def compare(self, asked: CasesToCompare, limits: AgentSettings) -> Verdicts | None: ...
 
     async def outage(self) -> Phrase | None:
         """Why it should not be asked just now, if it should not."""

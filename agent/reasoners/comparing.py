@@ -11,7 +11,7 @@ from agent.request import Request
 
 
 @dataclass(frozen=True)
-class Candidates:
+class CasesToCompare:
     request: Request
     trouble: str
     cases: Sequence[SimilarCase]

@@ -3,13 +3,13 @@
 from pydantic import BaseModel, Field
 
 
-class Excerpt(BaseModel):
+class ThreadExcerpt(BaseModel):
     message: int = Field(description="The message's number")
     words: str = Field(description="A sentence or less of it, copied exactly")
 
 
-class Excerpts(BaseModel):
+class ThreadExcerpts(BaseModel):
     """Says where people stated the cause and the fix. Leave out what nobody stated."""
 
-    cause: Excerpt | None = None
-    fix: Excerpt | None = None
+    cause: ThreadExcerpt | None = None
+    fix: ThreadExcerpt | None = None

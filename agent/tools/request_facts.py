@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agent.analysis.logs.cutting import cut_middle
 from agent.analysis.metrics.units import unit_of
-from agent.analysis.traces.critical_path import SpanTree, Spent, end_of, time_spent
+from agent.analysis.traces.critical_path import SpanTree, TimeSpent, end_of, time_spent
 from agent.analysis.traces.span import Span
 from memory.phrases import Moment, Phrase
 from memory.wording import message
@@ -95,7 +95,7 @@ def describe_outcome(tree: SpanTree, top: Span) -> list[Phrase]:
     return facts
 
 
-def _spent_on(spent: Spent, requests: int) -> Phrase:
+def _spent_on(spent: TimeSpent, requests: int) -> Phrase:
     if callee := spent.step.callee:
         return _BETWEEN(service=spent.step.service, callee=callee)
     step = _place(spent.longest)

@@ -10,7 +10,7 @@ from typing import Protocol, runtime_checkable
 from agent.analysis.digests import Window
 from agent.analysis.logs.excerpts import LineQuery
 from agent.analysis.traces.span import Span, TraceSample
-from agent.analysis.traces.steps import Ids, Logged, holds_an_id, ids_by_service, lines_by_id
+from agent.analysis.traces.steps import Logged, TracedIds, holds_an_id, ids_by_service, lines_by_id
 from agent.catalog import Service
 from agent.sources.protocols import LineReader, Logs, Traces
 from agent.tools.context import ToolContext
@@ -36,7 +36,7 @@ class WholeRecording(Protocol):
 
 @runtime_checkable
 class RecordedLines(Protocol):
-    async def lines_by_id(self, ids: Ids) -> Logged: ...
+    async def lines_by_id(self, ids: TracedIds) -> Logged: ...
 
 
 class _Transcript(Protocol):

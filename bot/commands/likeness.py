@@ -2,7 +2,7 @@
 
 from agent.agent import Agent
 from agent.evidence import SimilarCase
-from agent.reasoners.comparing import Candidates
+from agent.reasoners.comparing import CasesToCompare
 from agent.request import Request
 from agent.tools.lookups import as_query, recollect_hit
 from memory.db.store import Store
@@ -33,7 +33,7 @@ async def judged(
 ) -> list[SimilarCase]:
     """The same trouble first. A model's verdict, where there is one, replaces the search's."""
     incidents = [case for case in cases if not case.is_fact][:MOST_JUDGED]
-    verdicts = await agent.compare(Candidates(request, about, incidents))
+    verdicts = await agent.compare(CasesToCompare(request, about, incidents))
     kept = []
     for case in cases:
         if (own := verdicts.get(case.id)) is None:

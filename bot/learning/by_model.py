@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from agent.reasoners.lessons import Excerpt, Excerpts
+from agent.reasoners.lessons import ThreadExcerpt, ThreadExcerpts
 from bot.chat.adapter import Comment
 from bot.learning.cues import clause_spans, has, is_question, own_words, sentences, trimmed
 from bot.learning.lesson import Lesson, Statement
 
 
-def as_chosen(chosen: Excerpts, comments: Sequence[Comment]) -> Lesson | None:
+def as_chosen(chosen: ThreadExcerpts, comments: Sequence[Comment]) -> Lesson | None:
     """None if anything that it chose was not said."""
     cause, fix = (_stated(each, comments) if each else None for each in (chosen.cause, chosen.fix))
     if (chosen.cause and not cause) or (chosen.fix and not fix):
@@ -16,7 +16,7 @@ def as_chosen(chosen: Excerpts, comments: Sequence[Comment]) -> Lesson | None:
     return Lesson(cause, fix)
 
 
-def _stated(excerpt: Excerpt, comments: Sequence[Comment]) -> Statement | None:
+def _stated(excerpt: ThreadExcerpt, comments: Sequence[Comment]) -> Statement | None:
     words = trimmed(excerpt.words)
     if not (words and 1 <= excerpt.message <= len(comments)):
         return None

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from agent.analysis.traces.waterfall import Row
+from agent.analysis.traces.waterfall import WaterfallRow
 from agent.sources.common.worker import run_unhurried
 from agent.tools.charts import WaterfallChart
 from agent.tools.request_facts import written_ms
@@ -31,7 +31,7 @@ async def waterfall_attachment(chart: WaterfallChart, translator: Translator) ->
     return Attachment("waterfall.png", plot.labels.title, image)
 
 
-def _lane(row: Row) -> Lane:
+def _lane(row: WaterfallRow) -> Lane:
     took = written_ms(row.total_ms / row.calls)
     return Lane(
         owner=f"{row.service} → {row.peer}" if row.peer else row.service,

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from agent.analysis.code.patches import Commit, FilePatch, Line
+from agent.analysis.code.patches import Commit, FilePatch, PatchLine
 
 _LEAST_TO_TELL = 12
 _MOST_COMPARED = 200
@@ -12,14 +12,14 @@ _OPPOSITE = {"+": "-", "-": "+"}
 
 
 @dataclass(frozen=True)
-class Edit:
+class ChangedLine:
     """One line that one commit changed."""
 
     commit: Commit
     # As it is called in the later version.
     path: str
     patch: FilePatch
-    line: Line
+    line: PatchLine
 
     @property
     def mark(self) -> str:
@@ -40,8 +40,8 @@ class Authorship:
         self.net = {each.path: each for each in net}
         self._merges = {each.sha: each for each in commits if each.is_merge}
         renamed = {each.old_path: each.path for each in net} | {path: path for path in self.net}
-        self._edits: defaultdict[str, list[Edit]] = defaultdict(list)
-        self._by_gist: defaultdict[tuple[str, str, str], list[Edit]] = defaultdict(list)
+        self._edits: defaultdict[str, list[ChangedLine]] = defaultdict(list)
+        self._by_gist: defaultdict[tuple[str, str, str], list[ChangedLine]] = defaultdict(list)
         undone = _undone(commits, patches)
         for commit in (each for each in commits if each not in undone):
             for patch in patches.get(commit.sha, ()):
@@ -49,29 +49,29 @@ class Authorship:
                     # A file that has also changed much is no rename in the net difference.
                     renamed[patch.old_path] = path
                 for line in patch.changes if path else ():
-                    self._edits[path].append(edit := Edit(commit, path, patch, line))
+                    self._edits[path].append(edit := ChangedLine(commit, path, patch, line))
                     self._by_gist[path, edit.mark, line.gist].append(edit)
 
-    def changes(self, path: str) -> list[Line]:
+    def changes(self, path: str) -> list[PatchLine]:
         return self.net[path].changes if path in self.net else []
 
-    def edits(self, path: str) -> list[Edit]:
+    def edits(self, path: str) -> list[ChangedLine]:
         """Also those that a later commit has changed again."""
         return self._edits.get(path, [])
 
-    def of(self, path: str, line: Line, blamed: str | None = None) -> Edit | None:
+    def of(self, path: str, line: PatchLine, blamed: str | None = None) -> ChangedLine | None:
         """Blame knows nothing of removed lines, and names whoever formatted a line last. So it
         only chooses among the commits that made this very change."""
         made = self._by_gist.get((path, line.mark, line.gist)) or self._rewrapped(path, line)
         if not made and blamed in self._merges:
-            return Edit(self._merges[blamed], path, self.net[path], line)
+            return ChangedLine(self._merges[blamed], path, self.net[path], line)
         return max(
             made,
             key=lambda edit: (edit.commit.sha == blamed, edit.line.function == line.function),
             default=None,
         )
 
-    def _rewrapped(self, path: str, line: Line) -> list[Edit]:
+    def _rewrapped(self, path: str, line: PatchLine) -> list[ChangedLine]:
         return [
             edit
             for edit in self.edits(path)[:_MOST_COMPARED]

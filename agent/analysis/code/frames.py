@@ -68,7 +68,7 @@ class Frame:
 
 
 @dataclass(frozen=True)
-class Failure:
+class LoggedFailure:
     """A logged error."""
 
     # Innermost first, from the root cause outwards.
@@ -84,7 +84,7 @@ class Failure:
         return (*((f.path.rpartition("/")[2], f.function) for f in self.frames[:3]), *words)
 
 
-def read_failure(text: str, count: int = 1) -> Failure:
+def read_failure(text: str, count: int = 1) -> LoggedFailure:
     lines = [line.strip()[:_LONGEST_LINE] for line in _unfolded(text)]
     chains: list[list[Frame]] = [[]]
     messages: list[str] = []
@@ -108,7 +108,7 @@ def read_failure(text: str, count: int = 1) -> Failure:
     ordered = [chain[::-1] for chain in chains] if is_python else chains[::-1]
     frames = [frame for chain in ordered for frame in chain]
     frames = frames or [Frame(m["path"], int(m["line"])) for m in _CALLER.finditer(text[:2000])]
-    return Failure(tuple(dict.fromkeys(frames))[:_MOST_FRAMES], tuple(messages), count)
+    return LoggedFailure(tuple(dict.fromkeys(frames))[:_MOST_FRAMES], tuple(messages), count)
 
 
 def _unfolded(text: str) -> Iterator[str]:

@@ -29,7 +29,7 @@ class Commit:
 
 
 @dataclass(frozen=True)
-class Line:
+class PatchLine:
     # "+", "-" or " ".
     mark: str
     text: str
@@ -47,19 +47,19 @@ class Line:
 class FilePatch:
     path: str
     old_path: str
-    hunks: list[list[Line]] = field(default_factory=list)
+    hunks: list[list[PatchLine]] = field(default_factory=list)
 
     @cached_property
-    def changes(self) -> list[Line]:
+    def changes(self) -> list[PatchLine]:
         """Without comments, and what was only formatted anew."""
-        changes: list[Line] = []
+        changes: list[PatchLine] = []
         for hunk in self.hunks:
             for is_context, lines in groupby(hunk, key=lambda line: line.mark == " "):
                 if not is_context:
                     changes += self._real([line for line in lines if is_code(line.text)])
         return changes
 
-    def _real(self, block: list[Line]) -> list[Line]:
+    def _real(self, block: list[PatchLine]) -> list[PatchLine]:
         old, new = ([line for line in block if line.mark == mark] for mark in "-+")
         if old and new and _joined(old) == _joined(new):
             depths = {len(each[0].text) - len(each[0].text.lstrip()) for each in (old, new)}
@@ -84,7 +84,7 @@ def read_patch(text: str) -> list[FilePatch]:
     return files
 
 
-def _read_hunk(text: str) -> list[Line]:
+def _read_hunk(text: str) -> list[PatchLine]:
     header, *rows = text.split("\n")
     if not (found := _HUNK.match(header)):
         return []
@@ -94,10 +94,10 @@ def _read_hunk(text: str) -> list[Line]:
     for row, within in zip(rows, functions_by_line([row[1:] for row in rows]), strict=True):
         if within or (is_code(row[1:]) and row[1] not in " \t)"):
             above = ""
-        lines.append(Line(row[0], row[1:], number, within[-1] if within else above))
+        lines.append(PatchLine(row[0], row[1:], number, within[-1] if within else above))
         number += row[0] != "-"
     return lines
 
 
-def _joined(lines: list[Line]) -> str:
+def _joined(lines: list[PatchLine]) -> str:
     return "".join(line.gist for line in lines).replace("(", "").replace(")", "")

@@ -6,17 +6,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from agent.analysis.code.authorship import Authorship, Edit
+from agent.analysis.code.authorship import Authorship, ChangedLine
 from agent.analysis.code.files import is_manifest, is_test_or_doc, library_of
-from agent.analysis.code.frames import Failure, Frame
+from agent.analysis.code.frames import Frame, LoggedFailure
 from agent.analysis.code.functions import assigned_by, names_in
-from agent.analysis.code.patches import Commit, Line
+from agent.analysis.code.patches import Commit, PatchLine
 from agent.analysis.code.sites import Site
 from agent.analysis.code.words import names_of, telling_names, writes
 
-Kind = Literal["line", "message", "function", "used", "name", "library", "file"]
+CommitSignKind = Literal["line", "message", "function", "used", "name", "library", "file"]
 
-_WEIGHTS: dict[Kind, float] = {
+_WEIGHTS: dict[CommitSignKind, float] = {
     "line": 10,
     "message": 8,
     "function": 6,
@@ -39,10 +39,10 @@ _LEAST_TO_NAME, _AS_LIKELY = 2.9, 0.85
 
 
 @dataclass(frozen=True)
-class Sign:
-    kind: Kind
+class CommitSign:
+    kind: CommitSignKind
     weight: float
-    edit: Edit
+    edit: ChangedLine
     # The function, name or library that it is about.
     name: str = ""
     # In the later version.
@@ -54,7 +54,7 @@ class Ranked:
     commit: Commit
     score: float
     # Strongest first, one of each kind.
-    signs: list[Sign]
+    signs: list[CommitSign]
 
     @property
     def fits(self) -> bool:
@@ -65,10 +65,10 @@ class Ranked:
 
 
 def rank_commits(
-    authorship: Authorship, failures: Sequence[Failure], sites: Mapping[Frame, Site]
+    authorship: Authorship, failures: Sequence[LoggedFailure], sites: Mapping[Frame, Site]
 ) -> list[Ranked]:
     """Likeliest first, and only those with some sign."""
-    best: defaultdict[Commit, dict[Kind, Sign]] = defaultdict(dict)
+    best: defaultdict[Commit, dict[CommitSignKind, CommitSign]] = defaultdict(dict)
     commonest = max((failure.count for failure in failures), default=1)
     for failure in failures:
         share = (failure.count / commonest) ** 0.25
@@ -94,7 +94,9 @@ def _is_source(path: str) -> bool:
     return not (is_test_or_doc(path) or is_manifest(path))
 
 
-def _signs(authorship: Authorship, failure: Failure, sites: Mapping[Frame, Site]) -> Iterator[Sign]:
+def _signs(
+    authorship: Authorship, failure: LoggedFailure, sites: Mapping[Frame, Site]
+) -> Iterator[CommitSign]:
     own = [sites[frame] for frame in failure.frames if frame in sites]
     for depth, site in enumerate(own):
         nearness = max(_OUTWARDS**depth, _OUTERMOST)
@@ -107,28 +109,28 @@ def _signs(authorship: Authorship, failure: Failure, sites: Mapping[Frame, Site]
         yield from _in_library(authorship, library_of(frame))
 
 
-def _at_site(authorship: Authorship, site: Site) -> Iterator[Sign]:
+def _at_site(authorship: Authorship, site: Site) -> Iterator[CommitSign]:
     in_file, in_function = [], False
     for line in authorship.changes(site.path):
         blamed = site.blame.get(line.number) if line.mark == "+" else None
         if (edit := authorship.of(site.path, line, blamed)) is None:
             continue
-        in_file.append(Sign("file", _WEIGHTS["file"], edit, number=line.number))
+        in_file.append(CommitSign("file", _WEIGHTS["file"], edit, number=line.number))
         if line.mark == "+" and line.number in site.statement:
-            yield Sign("line", _WEIGHTS["line"], edit, site.function, line.number)
+            yield CommitSign("line", _WEIGHTS["line"], edit, site.function, line.number)
         elif _is_in_function(line, site):
             weight = _WEIGHTS["function"] * _closeness(line, site)
-            yield Sign("function", weight, edit, site.function, line.number)
+            yield CommitSign("function", weight, edit, site.function, line.number)
         in_function |= _is_in_function(line, site)
     yield from _shared_out(in_file)
     for edit in authorship.edits(site.path) if in_function and site.function else ():
         if edit.line.function == site.function:
-            yield Sign(
+            yield CommitSign(
                 "function", _WEIGHTS["function"] * _BELOW * _CHANGED_AGAIN, edit, site.function
             )
 
 
-def _is_in_function(line: Line, site: Site) -> bool:
+def _is_in_function(line: PatchLine, site: Site) -> bool:
     if line.mark == "+":
         return line.number in site.body
     # What was removed at its edge may have been a neighbour's.
@@ -136,7 +138,7 @@ def _is_in_function(line: Line, site: Site) -> bool:
     return sides > 0 and (line.function == site.function or (sides == 2 and not line.function))
 
 
-def _closeness(line: Line, site: Site) -> float:
+def _closeness(line: PatchLine, site: Site) -> float:
     if not site.statement:
         return _FAR
     if line.number >= site.statement.stop:
@@ -148,9 +150,9 @@ def _closeness(line: Line, site: Site) -> float:
     return 1 if names_in(line.text) & site.statement_names else 0.9 - (0.9 - _FAR) * far
 
 
-def _used_by(authorship: Authorship, site: Site, stack: list[Site]) -> Iterator[Sign]:
+def _used_by(authorship: Authorship, site: Site, stack: list[Site]) -> Iterator[CommitSign]:
     """A function that has returned, or a constant, is in no frame, and may have given the value."""
-    by_name: defaultdict[str, list[Sign]] = defaultdict(list)
+    by_name: defaultdict[str, list[CommitSign]] = defaultdict(list)
     used = site.body_names - {each.function for each in stack}
     for path in filter(_is_source, authorship.net):
         for line in authorship.changes(path):
@@ -163,14 +165,14 @@ def _used_by(authorship: Authorship, site: Site, stack: list[Site]) -> Iterator[
                 continue
             for name in sorted(names):
                 weight = _WEIGHTS["used"] * (1 if name in site.statement_names else _USED_EARLIER)
-                by_name[name].append(Sign("used", weight, edit, name, line.number))
+                by_name[name].append(CommitSign("used", weight, edit, name, line.number))
     for signs in by_name.values():
         yield from _shared_out(signs)
 
 
-def _in_words(authorship: Authorship, failure: Failure) -> Iterator[Sign]:
+def _in_words(authorship: Authorship, failure: LoggedFailure) -> Iterator[CommitSign]:
     said, names = "\n".join(failure.messages), telling_names(failure.messages)
-    by_name: defaultdict[str, list[Sign]] = defaultdict(list)
+    by_name: defaultdict[str, list[CommitSign]] = defaultdict(list)
     for path in filter(_is_source, authorship.net):
         changes = authorship.changes(path)
         mentions = [(line, names & names_of(line.text)) for line in changes]
@@ -178,14 +180,16 @@ def _in_words(authorship: Authorship, failure: Failure) -> Iterator[Sign]:
             is_message = line.mark == "+" and writes(line.text, said)
             if (is_message or mentioned) and (edit := authorship.of(path, line)):
                 if is_message:
-                    yield Sign("message", _WEIGHTS["message"], edit, number=line.number)
+                    yield CommitSign("message", _WEIGHTS["message"], edit, number=line.number)
                 for name in mentioned:
-                    by_name[name].append(Sign("name", _WEIGHTS["name"], edit, name, line.number))
+                    by_name[name].append(
+                        CommitSign("name", _WEIGHTS["name"], edit, name, line.number)
+                    )
     for name in sorted(by_name):
         yield from _shared_out(by_name[name])
 
 
-def _in_library(authorship: Authorship, library: str) -> Iterator[Sign]:
+def _in_library(authorship: Authorship, library: str) -> Iterator[CommitSign]:
     """The error was raised in it, and a commit has changed its version."""
     if len(library) < 2:
         return
@@ -197,10 +201,10 @@ def _in_library(authorship: Authorship, library: str) -> Iterator[Sign]:
                 first = max(0, place - 3) if "version" in line.text.lower() else place
                 is_named = any(named.search(each.text) for each in hunk[first : place + 1])
                 if line.mark == "+" and is_named and (edit := authorship.of(path, line)):
-                    yield Sign("library", _WEIGHTS["library"], edit, library, line.number)
+                    yield CommitSign("library", _WEIGHTS["library"], edit, library, line.number)
 
 
-def _shared_out(signs: list[Sign]) -> list[Sign]:
+def _shared_out(signs: list[CommitSign]) -> list[CommitSign]:
     """What holds for several commits says less of each."""
     commits = len({sign.edit.commit for sign in signs})
     return [replace(sign, weight=sign.weight / commits**0.5) for sign in signs]

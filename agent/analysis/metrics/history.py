@@ -12,7 +12,7 @@ from agent.analysis.lookback import DAY
 from agent.analysis.metrics import signals
 from agent.analysis.metrics.counters import Floats
 from agent.analysis.metrics.criteria import needs_history
-from agent.analysis.metrics.levels import Rise, find_rise, median, noise_of
+from agent.analysis.metrics.levels import LevelRise, find_rise, median, noise_of
 from agent.analysis.metrics.series import PreparedSeries, Samples, as_signal, log_scale, within
 
 # A little over a day, so that the same time yesterday is in it.
@@ -121,7 +121,7 @@ class MetricHistory:
         before = self._window.end - DAY - whole.times
         return (before >= 0) & (before <= _STRETCH_SECONDS)
 
-    def _rise(self, signal: PreparedSeries) -> Rise | None:
+    def _rise(self, signal: PreparedSeries) -> LevelRise | None:
         whole = self._signals[signal.name]
         harm = _harm(whole)
         inside = harm[whole.times >= self._window.start]
@@ -134,7 +134,7 @@ class MetricHistory:
         is_clear = rise and rise.height >= max(least, _MIN_SCORE * rise.noise)
         return rise if is_clear else None
 
-    def _shift(self, signal: PreparedSeries, rise: Rise) -> MetricShift:
+    def _shift(self, signal: PreparedSeries, rise: LevelRise) -> MetricShift:
         whole = self._signals[signal.name]
         return MetricShift(
             metric=signal.name,

@@ -14,7 +14,7 @@ MIN_NOISE = 0.05
 
 
 @dataclass(frozen=True)
-class Rise:
+class LevelRise:
     # Positions in the series.
     onset: int
     normal: NDArray[np.intp]
@@ -47,7 +47,7 @@ def noise_of(history: Floats, normal: Floats) -> float:
     return max(spread, float(jumps[int(0.85 * (len(jumps) - 1))]) / 2, MIN_NOISE)
 
 
-def find_rise(values: Floats, level: float, width: int) -> Rise | None:
+def find_rise(values: Floats, level: float, width: int) -> LevelRise | None:
     """The climb to `level`, where the series ends. Values are on a logarithmic scale.
 
     Normal is the low ground before the onset, not the majority: an earlier incident, or this one,
@@ -69,7 +69,7 @@ def find_rise(values: Floats, level: float, width: int) -> Rise | None:
     # A gradual climb began before it was halfway.
     while onset > MIN_NORMAL_SAMPLES and values[onset - 1] > baseline + 3 * noise:
         onset -= 1
-    return Rise(onset, normal, level - baseline, noise, began_normal)
+    return LevelRise(onset, normal, level - baseline, noise, began_normal)
 
 
 def _start_of_last_run(raised: NDArray[np.bool_]) -> int:

@@ -23,13 +23,13 @@ from agent.analysis.ranking.fingerprint import fingerprint_of
 from agent.analysis.ranking.hypotheses import hypothesis
 from agent.analysis.ranking.incident import Incident, size_up
 from agent.analysis.ranking.reasons import explaining
-from agent.analysis.ranking.reasons.scene import Layout, Scene
+from agent.analysis.ranking.reasons.scene import Placement, RankingScene
 from agent.analysis.ranking.suspects import Ranking, Suspect
 from agent.analysis.similarity.precedents import Precedent
 from agent.analysis.weights import WEIGHTS, Weights
 
 MAX_SUSPECTS = 10
-_NOWHERE = Layout()
+_NOWHERE = Placement()
 
 
 def rank(
@@ -41,7 +41,7 @@ def rank(
     now: float | None = None,
     report: str = "",
     past: Sequence[Precedent] = (),
-    layout: Layout = _NOWHERE,
+    layout: Placement = _NOWHERE,
     weights: Weights = WEIGHTS,
 ) -> Ranking:
     """`calls` holds (caller, callee) pairs; a service in them may have no observation.
@@ -96,7 +96,7 @@ def build_cases(
     focus: Collection[str] = (),
     now: float | None = None,
     report: str = "",
-    layout: Layout = _NOWHERE,
+    layout: Placement = _NOWHERE,
     weights: Weights = WEIGHTS,
 ) -> tuple[Candidates, CallGraph]:
     """The scored case against every service, and against whatever else their errors blame."""
@@ -127,7 +127,7 @@ def build_cases(
     for service in services:
         changes.blame_change(service, cases, now, weights)
     explaining.explain(
-        Scene(cases, graph, observations, nodes, layout, asked, report, now, weights)
+        RankingScene(cases, graph, observations, nodes, layout, asked, report, now, weights)
     )
     scores.score(cases, graph, weights)
     return cases, graph

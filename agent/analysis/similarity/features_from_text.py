@@ -17,7 +17,7 @@ _QUOTED = re.compile(r'`([^`]{8,400})`|"([^"]{8,400})"|“([^”]{8,400})”')
 
 
 @dataclass(frozen=True)
-class Sign:
+class TextSign:
     # The words on its line among which its service may be named.
     lead_in: str
     # A series' name, or else an error's words.
@@ -28,7 +28,7 @@ class Sign:
 
 
 @lru_cache(maxsize=512)
-def signs_in(text: str) -> tuple[Sign, ...]:
+def signs_in(text: str) -> tuple[TextSign, ...]:
     """Those in passing come last."""
     lines = dict.fromkeys(text[:MOST_CHARACTERS].replace("\\_", "_").splitlines())
     signs = (sign for line in lines for sign in _mentioned(line))
@@ -42,16 +42,16 @@ def words_in(template: str) -> frozenset[str]:
     return frozenset(re.findall(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]{2,}", plain))
 
 
-def _mentioned(line: str) -> Iterator[Sign]:
+def _mentioned(line: str) -> Iterator[TextSign]:
     if WORDS.texts.log_line.search(line):
-        yield Sign(line, words=words_in(mask(line)))
+        yield TextSign(line, words=words_in(mask(line)))
         return
     for found in _QUOTED.finditer(line):
         quoted = found[found.lastindex or 0]
         if " " in quoted and WORDS.texts.quoted_error.search(quoted):
-            yield Sign(line[: found.start()], words=words_in(mask(quoted)))
+            yield TextSign(line[: found.start()], words=words_in(mask(quoted)))
     for name in _SERIES.findall(line):
         if signals.kind_of(name) not in ("other", "traffic"):
-            yield Sign(line, metric=name, is_bare=True)
+            yield TextSign(line, metric=name, is_bare=True)
     for found in WORDS.texts.measured.finditer(line):
-        yield Sign(line[: found.start()], metric=found[0])
+        yield TextSign(line[: found.start()], metric=found[0])

@@ -7,7 +7,12 @@ from collections.abc import Mapping
 
 from agent.analysis.digests import Observation
 from agent.analysis.metrics import signals
-from agent.analysis.similarity.features_from_text import MOST_CHARACTERS, Sign, signs_in, words_in
+from agent.analysis.similarity.features_from_text import (
+    MOST_CHARACTERS,
+    TextSign,
+    signs_in,
+    words_in,
+)
 from agent.analysis.similarity.fingerprints import (
     MOST_FEATURES,
     Fingerprint,
@@ -75,7 +80,7 @@ class FingerprintReader:
         }
         return heaviest(told, MOST_FEATURES)
 
-    def _feature(self, sign: Sign) -> str:
+    def _feature(self, sign: TextSign) -> str:
         named = [self._services[each] for each in self._naming.findall(sign.lead_in.casefold())]
         if not sign.metric:
             return self._error(sign.words, named)

@@ -14,7 +14,7 @@ _LEAST_SHOWN = 0.05
 
 
 @dataclass(frozen=True)
-class Comparison:
+class CaseComparison:
     case: Case
     likeness: float
     # The features that both show, most telling first.
@@ -28,7 +28,7 @@ def compare(
     cases: Sequence[Case],
     reader: FingerprintReader,
     weights: Weights = WEIGHTS,
-) -> list[Comparison]:
+) -> list[CaseComparison]:
     pasts = [_fingerprint(case, reader, weights) for case in cases]
     culprits: defaultdict[str, set[str]] = defaultdict(set)
     for case, (past, _) in zip(cases, pasts, strict=True):
@@ -47,12 +47,12 @@ def compare(
             ours = heaviest(now, len(past)) | {name: now[name] for name in past if name in now}
         shared = sorted(now.keys() & then.keys(), key=lambda name: (-now[name] * then[name], name))
         likeness = round(min(1.0, cosine(ours, then)), 3)
-        comparisons.append(Comparison(case, likeness, shared, _showed(present, past)))
+        comparisons.append(CaseComparison(case, likeness, shared, _showed(present, past)))
     return comparisons
 
 
 def precedents_among(
-    comparisons: Sequence[Comparison], named: Callable[[str], str]
+    comparisons: Sequence[CaseComparison], named: Callable[[str], str]
 ) -> list[Precedent]:
     """The bot's own guesses are none. `named` gives a service's configured name."""
     precedents = []

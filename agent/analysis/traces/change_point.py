@@ -14,7 +14,7 @@ _SURE = 9.0
 _QUANTILES = (0.1, 0.3, 0.5, 0.7, 0.85, 0.95)
 
 
-class Rise(NamedTuple):
+class ChangePoint(NamedTuple):
     # The index of the first request after the change.
     at: int
     # The share of those that are above the level that tells the two sides apart.
@@ -23,7 +23,7 @@ class Rise(NamedTuple):
     evidence: float
 
 
-def rise_in(values: Values, healthy: int = 0) -> Rise | None:
+def rise_in(values: Values, healthy: int = 0) -> ChangePoint | None:
     """`values` are in time order, and the first `healthy` are known to be from before any change.
 
     A rise that is over by the end is none.
@@ -45,7 +45,7 @@ def rise_in(values: Values, healthy: int = 0) -> Rise | None:
     lately = flags[-max(LEAST_REQUESTS, (count - at) // 4) :].mean()
     if evidence[level, split] < _SURE or lately - usual < (share - usual) / 3:
         return None
-    return Rise(at, float(share), float(evidence[level, split]))
+    return ChangePoint(at, float(share), float(evidence[level, split]))
 
 
 def _fit(hits: NDArray[np.int64], tries: NDArray[np.int64]) -> Values:

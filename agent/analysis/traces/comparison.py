@@ -10,7 +10,7 @@ import numpy as np
 
 from agent.analysis.traces.change_point import LEAST_REQUESTS, Values, rise_in
 from agent.analysis.traces.chronic import Chronic, chronic_in
-from agent.analysis.traces.measures import TIMES, Measure, Value, values_of
+from agent.analysis.traces.measures import TIMES, Measure, MeasuredValue, values_of
 from agent.analysis.traces.queues import queue_values
 from agent.analysis.traces.span import Span
 from agent.analysis.traces.steps import Logged, missing_steps
@@ -46,7 +46,7 @@ class Deviation:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class TraceComparison:
     # Largest first.
     deviations: list[Deviation]
     # Those with enough requests to show a change.
@@ -56,7 +56,7 @@ class Comparison:
     traces: dict[str, int]
     chronic: dict[str, Chronic]
 
-    def within(self, services: Container[str]) -> "Comparison":
+    def within(self, services: Container[str]) -> "TraceComparison":
         """Without whatever names another."""
 
         def is_shown(measure: Measure) -> bool:
@@ -64,7 +64,7 @@ class Comparison:
             return all(name in services for name in names)
 
         known = {*self.traces, *chain(*self.calls)}
-        return Comparison(
+        return TraceComparison(
             [each for each in self.deviations if is_shown(each.measure)],
             set(filter(is_shown, self.compared)),
             [call for call in self.calls if all(name in services for name in call)],
@@ -88,7 +88,7 @@ class _Row:
         return self.total / self.count
 
 
-def _add(rows: list[_Row], visit: Visit, value: Value) -> None:
+def _add(rows: list[_Row], visit: Visit, value: MeasuredValue) -> None:
     """The visits of one trace come together."""
     for row in reversed(rows):
         if row.worst.trace_id != value.span.trace_id:
@@ -105,7 +105,7 @@ def compare(
     healthy: Sequence[Span] = (),
     logs: Mapping[str, Logged] | None = None,
     alert_time: float | None = None,
-) -> Comparison:
+) -> TraceComparison:
     """`logs` has each service's lines of both periods."""
     well = {span.trace_id for span in healthy} - {span.trace_id for span in spans}
     visits = visits_in(chain(healthy, spans))
@@ -126,7 +126,9 @@ def compare(
             deviations += list(filter(None, found))[:1]
     deviations.sort(key=lambda each: (-each.size, each.measure))
     present = [visit for visit in visits if visit.entry.trace_id not in well]
-    return Comparison(deviations, compared, _calls_in(visits), _count(present), chronic_in(present))
+    return TraceComparison(
+        deviations, compared, _calls_in(visits), _count(present), chronic_in(present)
+    )
 
 
 def _stretches(rows: list[_Row], alert_time: float | None) -> Iterator[list[_Row]]:

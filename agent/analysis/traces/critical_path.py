@@ -8,13 +8,13 @@ from typing import NamedTuple
 from agent.analysis.traces.span import Span
 
 
-class Stretch(NamedTuple):
+class PathStretch(NamedTuple):
     span: Span
     start: float
     end: float
 
 
-class Step(NamedTuple):
+class PathStep(NamedTuple):
     """What a stretch of the path was spent on."""
 
     service: str
@@ -26,8 +26,8 @@ class Step(NamedTuple):
 
 
 @dataclass
-class Spent:
-    step: Step
+class TimeSpent:
+    step: PathStep
     # The span that took the most.
     longest: Span
     ms: float = 0
@@ -81,27 +81,27 @@ class SpanTree:
             and not ((parent := self.spans.get(span.parent_id or "")) and parent.service == service)
         ]
 
-    def critical_path(self, top: Span) -> list[Stretch]:
+    def critical_path(self, top: Span) -> list[PathStretch]:
         """Walks back from the end, always into the child that ended last."""
-        path, waiting = [], [Stretch(top, top.start, end_of(top))]
+        path, waiting = [], [PathStretch(top, top.start, end_of(top))]
         for span, start, cursor in waiting:
             # Nobody waits for the consumer of a message.
             awaited = (child for child in self.children(span) if child.kind != "consumer")
             for child in sorted(awaited, key=end_of, reverse=True):
                 began, ended = max(start, child.start), min(cursor, end_of(child))
                 if began < ended:
-                    path.append(Stretch(span, ended, cursor))
-                    waiting.append(Stretch(child, began, ended))
+                    path.append(PathStretch(span, ended, cursor))
+                    waiting.append(PathStretch(child, began, ended))
                     cursor = began
-            path.append(Stretch(span, start, cursor))
+            path.append(PathStretch(span, start, cursor))
         return sorted((each for each in path if each.start < each.end), key=lambda s: s.start)
 
-    def step_of(self, span: Span) -> Step:
+    def step_of(self, span: Span) -> PathStep:
         called = (child for child in self.children(span) if child.service != span.service)
         callee = next(called, None) if span.kind == "client" else None
         if callee:
-            return Step(span.service, "", callee=callee.service)
-        return Step(span.service, span.name, span.peer)
+            return PathStep(span.service, "", callee=callee.service)
+        return PathStep(span.service, span.name, span.peer)
 
     def failure(self, top: Span) -> Span | None:
         """Where an error began: the end of the longest chain of failed spans, or the latest."""
@@ -120,14 +120,14 @@ def trees_of(spans: Iterable[Span]) -> Iterator[SpanTree]:
     return map(SpanTree, traces.values())
 
 
-def time_spent(requests: Iterable[tuple[SpanTree, Span]]) -> list[Spent]:
+def time_spent(requests: Iterable[tuple[SpanTree, Span]]) -> list[TimeSpent]:
     """Summed over the critical paths of these spans, the most first."""
-    found: dict[Step, Spent] = {}
+    found: dict[PathStep, TimeSpent] = {}
     for tree, top in requests:
         counted = set()
         for span, start, end in tree.critical_path(top):
             step = tree.step_of(span)
-            spent = found.setdefault(step, Spent(step, span))
+            spent = found.setdefault(step, TimeSpent(step, span))
             spent.ms += (end - start) * 1000
             spent.calls += span.span_id not in counted
             spent.longest = max(spent.longest, span, key=lambda each: each.duration_ms)

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 
 from agent.analysis.logs.cutting import cut_middle
 from agent.analysis.readings import Feature, ToolReading
-from agent.analysis.traces.comparison import Comparison
-from agent.analysis.traces.measures import TIMES, Kind
-from agent.analysis.traces.origins import Sign, signs_in
+from agent.analysis.traces.comparison import TraceComparison
+from agent.analysis.traces.measures import TIMES, MeasureKind
+from agent.analysis.traces.origins import TraceSign, signs_in
 from memory.phrases import Phrase, say
 
 READING = "traces"
 
 # The ranking has a weight for each of these names.
-_NAMES: dict[Kind, str] = {
+_NAMES: dict[MeasureKind, str] = {
     "own_time": "traced_own_time",
     "lost_time": "traced_call_time",
     "peer_time": "traced_call_time",
@@ -31,9 +31,9 @@ _LONGEST_LINE = 160
 _WELL_UP_TO = 0.1
 
 
-def readings_of(comparison: Comparison) -> dict[str, ToolReading]:
+def readings_of(comparison: TraceComparison) -> dict[str, ToolReading]:
     """For each service or peer that the sample passes through."""
-    signs: defaultdict[str, list[Sign]] = defaultdict(list)
+    signs: defaultdict[str, list[TraceSign]] = defaultdict(list)
     for sign in signs_in(comparison):
         signs[sign.service].append(sign)
     # Calls alone do not show how a service answers, but they are all that is seen of a peer.
@@ -50,7 +50,7 @@ def readings_of(comparison: Comparison) -> dict[str, ToolReading]:
     }
 
 
-def _chronic(service: str, comparison: Comparison) -> Phrase | None:
+def _chronic(service: str, comparison: TraceComparison) -> Phrase | None:
     if not (found := comparison.chronic.get(service)):
         return None
     return say(
@@ -63,7 +63,7 @@ def _chronic(service: str, comparison: Comparison) -> Phrase | None:
     )
 
 
-def _features(signs: list[Sign]) -> Iterator[Feature]:
+def _features(signs: list[TraceSign]) -> Iterator[Feature]:
     """The largest of each sort. What starts in it comes first."""
     found: dict[str, Feature] = {}
     for sign in sorted(signs, key=lambda each: not each.is_origin):
@@ -89,12 +89,12 @@ def _features(signs: list[Sign]) -> Iterator[Feature]:
     yield from found.values()
 
 
-def _wording(sign: Sign) -> str:
+def _wording(sign: TraceSign) -> str:
     measure = sign.deviation.measure
     return measure.kind if sign.service == measure.service else f"{measure.kind}.all_round"
 
 
-def _names_in(sign: Sign) -> dict[str, str]:
+def _names_in(sign: TraceSign) -> dict[str, str]:
     kind, service, operation, other = sign.deviation.measure
     return {
         "service": service,
@@ -103,7 +103,7 @@ def _names_in(sign: Sign) -> dict[str, str]:
     }
 
 
-def _describe(sign: Sign) -> Phrase:
+def _describe(sign: TraceSign) -> Phrase:
     deviation = sign.deviation
     is_a_time = deviation.measure.kind in TIMES
     figures = say(

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from agent.analysis.traces.span import Span
-from agent.analysis.traces.visits import Call, Visit
+from agent.analysis.traces.visits import OutgoingCall, Visit
 
-Kind = Literal[
+MeasureKind = Literal[
     "duration",  # of a whole visit
     "failure",  # of a whole visit
     "own_time",
@@ -19,20 +19,20 @@ Kind = Literal[
     "missing_call",
     "missing_line",
 ]
-TIMES: tuple[Kind, ...] = ("duration", "own_time", "lost_time", "peer_time", "queue_time")
+TIMES: tuple[MeasureKind, ...] = ("duration", "own_time", "lost_time", "peer_time", "queue_time")
 # What callers feel, wherever it starts.
-SYMPTOMS: tuple[Kind, ...] = ("duration", "failure")
+SYMPTOMS: tuple[MeasureKind, ...] = ("duration", "failure")
 
 
 class Measure(NamedTuple):
-    kind: Kind
+    kind: MeasureKind
     service: str
     operation: str = ""
     # The caller; or the call or line that is missing.
     other: str = ""
 
 
-class Value(NamedTuple):
+class MeasuredValue(NamedTuple):
     measure: Measure
     value: float
     span: Span
@@ -40,33 +40,39 @@ class Value(NamedTuple):
     instance: str | None = None
 
 
-def values_of(visit: Visit) -> Iterator[Value]:
+def values_of(visit: Visit) -> Iterator[MeasuredValue]:
     entry, error = visit.entry, visit.first_error
-    own: tuple[tuple[Kind, float, Span], ...] = (
+    own: tuple[tuple[MeasureKind, float, Span], ...] = (
         ("duration", entry.duration_ms, entry),
         ("failure", entry.error, entry),
         ("own_time", visit.own_ms, entry),
         ("own_error", bool(error), error or entry),
     )
     for kind, value, span in own:
-        yield Value(Measure(kind, entry.service, entry.name), value, span, entry.instance)
+        yield MeasuredValue(Measure(kind, entry.service, entry.name), value, span, entry.instance)
     for call in visit.calls:
         yield from _values_of_call(entry.service, call)
 
 
-def _values_of_call(caller: str, call: Call) -> Iterator[Value]:
+def _values_of_call(caller: str, call: OutgoingCall) -> Iterator[MeasuredValue]:
     callee, sent, answer = call
     if sent is None:
         return
     if callee is None:
         # Nothing says where it went, so it is a step of the caller's.
-        yield Value(Measure("own_time", caller, sent.name), sent.duration_ms, sent, sent.instance)
-        yield Value(Measure("own_error", caller, sent.name), sent.error, sent, sent.instance)
+        yield MeasuredValue(
+            Measure("own_time", caller, sent.name), sent.duration_ms, sent, sent.instance
+        )
+        yield MeasuredValue(
+            Measure("own_error", caller, sent.name), sent.error, sent, sent.instance
+        )
     elif answer is None:
-        yield Value(Measure("peer_time", callee, sent.name, caller), sent.duration_ms, sent)
-        yield Value(Measure("call_error", callee, other=caller), sent.error, sent)
+        yield MeasuredValue(Measure("peer_time", callee, sent.name, caller), sent.duration_ms, sent)
+        yield MeasuredValue(Measure("call_error", callee, other=caller), sent.error, sent)
     else:
         lost = max(0.0, sent.duration_ms - answer.duration_ms)
-        yield Value(Measure("lost_time", callee, other=caller), lost, sent, answer.instance)
+        yield MeasuredValue(Measure("lost_time", callee, other=caller), lost, sent, answer.instance)
         failed = sent.error and not answer.error
-        yield Value(Measure("call_error", callee, other=caller), failed, sent, answer.instance)
+        yield MeasuredValue(
+            Measure("call_error", callee, other=caller), failed, sent, answer.instance
+        )

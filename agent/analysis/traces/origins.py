@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from agent.analysis.traces.comparison import Comparison, Deviation
-from agent.analysis.traces.measures import SYMPTOMS, TIMES, Kind, Measure
+from agent.analysis.traces.comparison import Deviation, TraceComparison
+from agent.analysis.traces.measures import SYMPTOMS, TIMES, Measure, MeasureKind
 
-_SLOW_CALLS: tuple[Kind, ...] = ("lost_time", "peer_time")
-_FAILED_CALLS: tuple[Kind, ...] = ("call_error",)
+_SLOW_CALLS: tuple[MeasureKind, ...] = ("lost_time", "peer_time")
+_FAILED_CALLS: tuple[MeasureKind, ...] = ("call_error",)
 # Nobody upstream waits for it.
-_OF_A_QUEUE: tuple[Kind, ...] = ("queue_time", "unconsumed")
+_OF_A_QUEUE: tuple[MeasureKind, ...] = ("queue_time", "unconsumed")
 # A cause shows in at least this much of the requests that show its effect.
 _TOGETHER = 0.5
 # Queues build in front of what is slow, so an effect may be somewhat the larger.
@@ -18,7 +18,7 @@ _OF_ITS_EFFECT = 0.6
 
 
 @dataclass(frozen=True)
-class Sign:
+class TraceSign:
     service: str
     deviation: Deviation
     # The service where it starts, if that is another.
@@ -29,9 +29,9 @@ class Sign:
         return not self.follows and self.deviation.measure.kind not in SYMPTOMS
 
 
-def signs_in(comparison: Comparison) -> list[Sign]:
+def signs_in(comparison: TraceComparison) -> list[TraceSign]:
     """Largest first."""
-    placed = [Sign(_place(each, comparison), each) for each in comparison.deviations]
+    placed = [TraceSign(_place(each, comparison), each) for each in comparison.deviations]
     callees = defaultdict(list)
     for caller, callee in comparison.calls:
         callees[caller].append(callee)
@@ -46,11 +46,13 @@ def signs_in(comparison: Comparison) -> list[Sign]:
             if other.service in beneath and other.is_origin and _explains(other, sign)
         )
         cause = next(causes, None)
-        signs.append(Sign(sign.service, sign.deviation, None if cause == sign.service else cause))
+        signs.append(
+            TraceSign(sign.service, sign.deviation, None if cause == sign.service else cause)
+        )
     return signs
 
 
-def _explains(cause: Sign, effect: Sign) -> bool:
+def _explains(cause: TraceSign, effect: TraceSign) -> bool:
     ours, theirs = effect.deviation, cause.deviation
     kind, their_kind = ours.measure.kind, theirs.measure.kind
     if their_kind in _OF_A_QUEUE:
@@ -65,7 +67,7 @@ def _explains(cause: Sign, effect: Sign) -> bool:
     return cause.service != effect.service and is_able and is_large
 
 
-def _place(deviation: Deviation, comparison: Comparison) -> str:
+def _place(deviation: Deviation, comparison: TraceComparison) -> str:
     """A bad call is the callee's, unless it is the caller whose calls are bad all round."""
     kind, callee, _, caller = deviation.measure
     kinds = next((each for each in (_SLOW_CALLS, _FAILED_CALLS) if kind in each), None)
@@ -80,5 +82,5 @@ def _place(deviation: Deviation, comparison: Comparison) -> str:
     return caller if is_all_round else callee
 
 
-def _links(measures: Collection[Measure], kinds: Collection[Kind]) -> set[tuple[str, str]]:
+def _links(measures: Collection[Measure], kinds: Collection[MeasureKind]) -> set[tuple[str, str]]:
     return {(each.other, each.service) for each in measures if each.kind in kinds}

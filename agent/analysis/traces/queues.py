@@ -6,7 +6,7 @@ from statistics import median
 
 from agent.analysis.traces.change_point import LEAST_REQUESTS
 from agent.analysis.traces.critical_path import end_of
-from agent.analysis.traces.measures import Measure, Value
+from agent.analysis.traces.measures import Measure, MeasuredValue
 from agent.analysis.traces.span import Span
 from agent.analysis.traces.visits import Visit
 
@@ -14,7 +14,7 @@ from agent.analysis.traces.visits import Visit
 _DUE_SECONDS = 30
 
 
-def queue_values(visits: Sequence[Visit]) -> Iterator[tuple[Visit, Value]]:
+def queue_values(visits: Sequence[Visit]) -> Iterator[tuple[Visit, MeasuredValue]]:
     """Both are the consumer's. Its producer has done its part."""
     sent: defaultdict[tuple[str, str], list[tuple[Visit, Span]]] = defaultdict(list)
     taken: defaultdict[tuple[str, str | None], dict[str, Span]] = defaultdict(dict)
@@ -32,10 +32,10 @@ def queue_values(visits: Sequence[Visit]) -> Iterator[tuple[Visit, Value]]:
             for consumer, entry in own.items():
                 waits[consumer].append(wait := max(0.0, entry.start - end_of(span)))
                 measure = Measure("queue_time", consumer, name, producer)
-                yield visit, Value(measure, wait * 1000, entry, entry.instance)
+                yield visit, MeasuredValue(measure, wait * 1000, entry, entry.instance)
         for consumer, seconds in waits.items():
             due = latest - _DUE_SECONDS - 2 * median(seconds)
             measure = Measure("unconsumed", consumer, name, producer)
             for (visit, span), own in zip(messages, takers, strict=True):
                 if len(seconds) >= LEAST_REQUESTS and span.start <= due:
-                    yield visit, Value(measure, consumer not in own, span)
+                    yield visit, MeasuredValue(measure, consumer not in own, span)

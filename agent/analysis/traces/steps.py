@@ -11,7 +11,7 @@ from agent.analysis.logs.formats import LineParser
 from agent.analysis.logs.templates import mask
 from agent.analysis.traces.change_point import LEAST_REQUESTS
 from agent.analysis.traces.ids import canonical_id
-from agent.analysis.traces.measures import Kind, Measure, Value
+from agent.analysis.traces.measures import Measure, MeasuredValue, MeasureKind
 from agent.analysis.traces.span import Span
 from agent.analysis.traces.visits import Visit
 
@@ -32,13 +32,13 @@ _LEAST_WORDS, _MOST_WORDS = 2, 8
 _READ_CHARACTERS = 400
 
 
-class Ids(NamedTuple):
+class TracedIds(NamedTuple):
     spans: set[str]
     traces: set[str]
 
 
-def ids_by_service(spans: Iterable[Span]) -> dict[str, Ids]:
-    ids: defaultdict[str, Ids] = defaultdict(lambda: Ids(set(), set()))
+def ids_by_service(spans: Iterable[Span]) -> dict[str, TracedIds]:
+    ids: defaultdict[str, TracedIds] = defaultdict(lambda: TracedIds(set(), set()))
     for span in spans:
         ids[span.service].spans.add(span.span_id)
         ids[span.service].traces.add(span.trace_id)
@@ -49,7 +49,7 @@ def holds_an_id(text: str) -> bool:
     return bool(_ID.search(text))
 
 
-def lines_by_id(messages: Sequence[tuple[float, str]], ids: Ids, redact: Redact) -> Logged:
+def lines_by_id(messages: Sequence[tuple[float, str]], ids: TracedIds, redact: Redact) -> Logged:
     """Of one service's (time, text) pairs, those that hold one of its ids."""
     spans, traces = ({canonical_id(each): each for each in some} for some in ids)
     parser = LineParser(UTC, max((time for time, _ in messages), default=0))
@@ -78,7 +78,7 @@ def _statement(message: str) -> str:
 
 def missing_steps(
     visits: Sequence[Visit], logs: Mapping[str, Logged], healthy: Collection[str]
-) -> Iterator[tuple[Visit, Value]]:
+) -> Iterator[tuple[Visit, MeasuredValue]]:
     """`logs` is by service, and `healthy` holds trace ids."""
     lines = _lines_of(visits, logs, healthy)
     operations: defaultdict[tuple[str, str], list[Visit]] = defaultdict(list)
@@ -112,15 +112,18 @@ def _lines_of(
 
 
 def _lacking(
-    kind: Kind, visits: Sequence[tuple[Visit, Collection[str]]]
-) -> Iterator[tuple[Visit, Value]]:
+    kind: MeasureKind, visits: Sequence[tuple[Visit, Collection[str]]]
+) -> Iterator[tuple[Visit, MeasuredValue]]:
     counts = Counter(step for _, steps in visits for step in steps)
     for step, count in counts.most_common(_MOST_STEPS):
         if LEAST_REQUESTS <= count <= len(visits) - LEAST_REQUESTS:
             entry = visits[0][0].entry
             measure = Measure(kind, entry.service, entry.name, step)
             for visit, steps in visits:
-                yield visit, Value(measure, step not in steps, visit.entry, visit.entry.instance)
+                yield (
+                    visit,
+                    MeasuredValue(measure, step not in steps, visit.entry, visit.entry.instance),
+                )
 
 
 def _calls_of(visit: Visit) -> Collection[str]:

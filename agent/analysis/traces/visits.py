@@ -12,7 +12,7 @@ _OUTGOING = ("client", "producer")
 _NEARLY_ALL = 0.95
 
 
-class Call(NamedTuple):
+class OutgoingCall(NamedTuple):
     """An outgoing call. Either end may have sent no span."""
 
     callee: str | None
@@ -34,7 +34,7 @@ class Visit:
     # Another visit of the trace waited for it.
     is_awaited: bool = False
     spans: list[Span] = field(default_factory=list)
-    calls: list[Call] = field(default_factory=list)
+    calls: list[OutgoingCall] = field(default_factory=list)
     # Its span that failed though nothing beneath that did. Outgoing calls are left out.
     first_error: Span | None = None
 
@@ -91,19 +91,24 @@ def _is_an_entry(span: Span, parent: Span) -> bool:
     return span.service != parent.service or span.kind == "consumer"
 
 
-def _calls_of(span: Span, below: list[Span], remote: list[Span], is_entry: bool) -> list[Call]:
+def _calls_of(
+    span: Span, below: list[Span], remote: list[Span], is_entry: bool
+) -> list[OutgoingCall]:
     if span.kind == "producer" and span.peer:
         # The call to the broker is the same, whether or not a consumer has come yet.
-        return [Call(span.peer, span, None), *(Call(each.service, None, each) for each in remote)]
+        return [
+            OutgoingCall(span.peer, span, None),
+            *(OutgoingCall(each.service, None, each) for each in remote),
+        ]
     if remote:
         # With no kinds, a span that holds nothing but the answer is the client's.
         is_client = span.kind == "client" or (span.kind is None and not is_entry)
         is_paired = is_client and len(below) == 1 and remote[0].kind != "consumer"
-        return [Call(each.service, span if is_paired else None, each) for each in remote]
+        return [OutgoingCall(each.service, span if is_paired else None, each) for each in remote]
     if any(each.kind in _OUTGOING or each.peer for each in below) or span.peer == span.service:
         return []
     is_outgoing = span.peer or (span.kind in _OUTGOING and not is_entry)
-    return [Call(span.peer, span, None)] if is_outgoing else []
+    return [OutgoingCall(span.peer, span, None)] if is_outgoing else []
 
 
 def _address_unanswered(visits: list[Visit]) -> None:
@@ -130,7 +135,7 @@ def _address_unanswered(visits: list[Visit]) -> None:
             callee = next(filter(None, map(usual.get, keys)), None)
             if callee and callee != span.service:
                 visit.calls = [each for each in visit.calls if each is not call]
-                visit.calls.append(Call(callee, span, None))
+                visit.calls.append(OutgoingCall(callee, span, None))
                 if visit.first_error is span:
                     visit.first_error = None
 

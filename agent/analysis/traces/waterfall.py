@@ -18,7 +18,7 @@ class Bar(Record):
     failed: bool = False
 
 
-class Row(Record):
+class WaterfallRow(Record):
     service: str
     name: str
     peer: str | None = None
@@ -33,7 +33,7 @@ class Row(Record):
 
 class Waterfall(Record):
     trace_id: str
-    rows: list[Row]
+    rows: list[WaterfallRow]
     # How many spans no row stands for.
     hidden: int = 0
 
@@ -66,7 +66,7 @@ def waterfall_of(tree: SpanTree, top: Span) -> Waterfall:
         waiting += [(child, depth + (group in kept)) for child in reversed(group.children)]
         if group in kept:
             first, spans = group.spans[0], group.spans
-            row = Row(
+            row = WaterfallRow(
                 service=first.service,
                 name=first.name,
                 peer=first.peer,

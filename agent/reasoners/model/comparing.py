@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from agent.evidence import SimilarCase
 from agent.reasoners.base import LimitReached, ReasonerError, Usage
-from agent.reasoners.comparing import Candidates, Verdicts
+from agent.reasoners.comparing import CasesToCompare, Verdicts
 from agent.reasoners.model.client import ModelClient, PromptTooLong
 from agent.reasoners.model.layout import clipped, section
 from agent.reasoners.model.prompt import Prompt
@@ -25,7 +25,7 @@ _USUAL_SECONDS = 15
 
 
 async def compare(
-    client: ModelClient, asked: Candidates, limits: AgentSettings, patience: float
+    client: ModelClient, asked: CasesToCompare, limits: AgentSettings, patience: float
 ) -> Verdicts | None:
     """None if the model gave nothing of use in time."""
     question = section("The question:", [clipped(asked.trouble, _TROUBLE_TOKENS)])

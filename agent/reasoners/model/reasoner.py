@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from langchain_core.messages import AIMessage
 
 from agent.reasoners.base import Briefing, LimitReached, Plan, ReasonerError, Review, Step
-from agent.reasoners.comparing import Candidates, Verdicts
-from agent.reasoners.lessons import Excerpts
+from agent.reasoners.comparing import CasesToCompare, Verdicts
+from agent.reasoners.lessons import ThreadExcerpts
 from agent.reasoners.model.client import ModelClient, PromptTooLong, cut_off, is_cut_off
 from agent.reasoners.model.comparing import compare
 from agent.reasoners.model.context_window import Counts
@@ -68,13 +68,13 @@ class ServedModel:
 
     async def read_thread(
         self, request: Request, said: list[str], limits: AgentSettings
-    ) -> Excerpts | None:
+    ) -> ThreadExcerpts | None:
         return await read_thread(self.main, request, said, limits, self.settings.timeout_seconds)
 
     async def outage(self) -> Phrase | None:
         return await self.main.outage.reason()
 
-    async def compare(self, asked: Candidates, limits: AgentSettings) -> Verdicts | None:
+    async def compare(self, asked: CasesToCompare, limits: AgentSettings) -> Verdicts | None:
         return await compare(self.main, asked, limits, self.settings.timeout_seconds)
 
     async def close(self) -> None:

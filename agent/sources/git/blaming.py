@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from agent.analysis.code.authorship import Authorship
 from agent.analysis.code.files import FileIndex, is_within
-from agent.analysis.code.frames import Failure, Frame
+from agent.analysis.code.frames import Frame, LoggedFailure
 from agent.analysis.code.patches import Commit
 from agent.analysis.code.ranking import Ranked, rank_commits
 from agent.analysis.code.sites import Site, locate
@@ -27,7 +27,11 @@ class Blamed:
 
 
 async def blame_release(
-    repository: Repository, release: Release, failures: Sequence[Failure], *, may_widen: bool = True
+    repository: Repository,
+    release: Release,
+    failures: Sequence[LoggedFailure],
+    *,
+    may_widen: bool = True,
 ) -> Blamed:
     """A file outside the service's paths counts if a frame is in it, as a shared library's is."""
     old, new = release.old, release.new
@@ -77,7 +81,7 @@ def _fitting(sizes: dict[tuple[str, ...], int], traced: list[str]) -> list[tuple
 
 
 async def _sites(
-    repository: Repository, sha: str, files: list[str], failures: Sequence[Failure]
+    repository: Repository, sha: str, files: list[str], failures: Sequence[LoggedFailure]
 ) -> dict[Frame, Site]:
     index = await asyncio.to_thread(FileIndex, dict.fromkeys(files), repository.paths)
     sources: dict[str, str | None] = {}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from agent.analysis.code.patches import Commit
-from agent.analysis.code.ranking import Ranked, Sign
+from agent.analysis.code.ranking import CommitSign, Ranked
 from agent.sources.git.releases import Release
 from agent.sources.git.repository import MOST_COMMITS, Repository
 from agent.sources.git.secrets import cleared_hunk
@@ -71,13 +71,13 @@ def describe_verdict(
     return say(key, count=len(plain))
 
 
-def describe_sign(sign: Sign) -> Phrase:
+def describe_sign(sign: CommitSign) -> Phrase:
     place = f"{sign.edit.path}:{sign.number}" if sign.number else sign.edit.path
     kind = "near" if sign.kind == "function" and not sign.name else sign.kind
     return say(f"code.sign.{kind}", place=place, name=sign.name)
 
 
-async def lines_that_matter(sign: Sign, repository: Repository) -> list[Phrase]:
+async def lines_that_matter(sign: CommitSign, repository: Repository) -> list[Phrase]:
     edit = sign.edit
     versions = [edit.commit.sha, *await repository.parents(edit.commit.sha)]
     if await repository.secret_files(versions, {edit.patch.path, edit.patch.old_path}):

@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from agent.analysis.code.frames import Failure, read_failure
+from agent.analysis.code.frames import LoggedFailure, read_failure
 from agent.analysis.digests import Window
 from agent.analysis.logs.excerpts import LineQuery, LogExcerpt, LogLine
 from agent.catalog import Service
@@ -25,7 +25,7 @@ _SURGE = 5
 
 async def new_errors(
     context: ToolContext, service: Service, deployed: float, replaced: float | None
-) -> tuple[list[Failure], list[Phrase]]:
+) -> tuple[list[LoggedFailure], list[Phrase]]:
     """The commonest first, and what could not be read."""
     start, end = deployed - _ROLLING_SECONDS, replaced or context.clock.now()
     after = Window(start=max(start, end - _READ_SECONDS), end=end)
@@ -56,7 +56,7 @@ async def new_errors(
     return await asyncio.to_thread(_new, later, earlier.lines, pasted), gaps
 
 
-def _new(later: list[LogLine], earlier: list[LogLine], pasted: list[str]) -> list[Failure]:
+def _new(later: list[LogLine], earlier: list[LogLine], pasted: list[str]) -> list[LoggedFailure]:
     usual = {read_failure(line.text).signature: _rate(line) for line in earlier}
     new = []
     for line in sorted(later, key=lambda line: -line.count):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from agent.analysis.code.patches import Line
+from agent.analysis.code.patches import PatchLine
 from agent.analysis.logs.cutting import cut_between_words
 from memory.redaction import Redactor
 
@@ -46,7 +46,7 @@ def cleared(lines: Sequence[str], redactor: Redactor) -> list[str]:
     return [x if len(x) <= _LONGEST_SHOWN else f"{x[:_LONGEST_SHOWN]}…" for x in redacted]
 
 
-def cleared_hunk(hunk: Sequence[Line], redactor: Redactor) -> list[str]:
+def cleared_hunk(hunk: Sequence[PatchLine], redactor: Redactor) -> list[str]:
     """Each side is redacted as the file that it is a part of, and gets its marks afterwards."""
     texts: dict[int, str] = {}
     for other in "+-":

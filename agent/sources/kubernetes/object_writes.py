@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, JsonValue
 
-from agent.actions.registry import Outcome
+from agent.actions.registry import TargetOutcome
 from agent.change import Operation
 from agent.sources.common.http import HttpError
 from agent.sources.kubernetes.api import path_of
@@ -81,7 +81,7 @@ class ObjectControls(Controls):
         # Otherwise someone else has written too, before or after.
         return False if _holds(body, write.assumed) else None
 
-    async def outcome(self, operation: Operation, began: float) -> Outcome:
+    async def outcome(self, operation: Operation, began: float) -> TargetOutcome:
         if operation.verb != _RERUN:
             if await self.was_written(operation, began):
                 return "done", [say("remedy.verify.holds", target=operation.instance)]

@@ -15,7 +15,7 @@ from agent.analysis.logs.excerpts import LineQuery, LogExcerpt
 from agent.analysis.logs.formats import LineParser
 from agent.analysis.logs.tally import LogTally
 from agent.analysis.logs.times import parse_time
-from agent.analysis.traces.steps import Ids, Logged, lines_by_id
+from agent.analysis.traces.steps import Logged, TracedIds, lines_by_id
 from agent.sources.common.log_records import excerpt_streams
 from agent.sources.common.worker import run_in_worker
 from agent.sources.protocols import Logs, SourceError, UnknownInstance
@@ -51,10 +51,10 @@ class _ServiceLogs:
             raise UnknownInstance()
         return await run_in_worker(self._excerpt, query, timeout_seconds=_TIMEOUT_SECONDS)
 
-    async def lines_by_id(self, ids: Ids) -> Logged:
+    async def lines_by_id(self, ids: TracedIds) -> Logged:
         return await run_in_worker(self._by_id, ids, timeout_seconds=_TIMEOUT_SECONDS)
 
-    def _by_id(self, ids: Ids) -> Logged:
+    def _by_id(self, ids: TracedIds) -> Logged:
         periods = filter(None, (self.baseline, self.recording))
         messages = [message for each in periods for message in pickle.loads(each.packed)]
         return lines_by_id(messages, ids, self.redactor.redact)

@@ -3,7 +3,11 @@
 from agent.analysis.fixes import Fix
 from agent.analysis.metrics.signals import RESOURCES
 from agent.analysis.ranking.changes import onset_of
-from agent.analysis.ranking.reasons.scene import JUST_RELEASED_SECONDS, TOGETHER_SECONDS, Scene
+from agent.analysis.ranking.reasons.scene import (
+    JUST_RELEASED_SECONDS,
+    TOGETHER_SECONDS,
+    RankingScene,
+)
 from agent.analysis.ranking.runtime import change_before
 from agent.analysis.ranking.suspects import Reason
 from memory.phrases import Moment, say
@@ -23,12 +27,12 @@ _BLUR_SECONDS = 120
 _SUSPEND = '{"spec":{"suspend":true}}'
 
 
-def explain(scene: Scene) -> None:
+def explain(scene: RankingScene) -> None:
     _blame_batches(scene)
     _blame_releases(scene)
 
 
-def _blame_releases(scene: Scene) -> None:
+def _blame_releases(scene: RankingScene) -> None:
     for server, case in scene.cases.items():
         if not (case.is_named and case.why and case.why.by_load) or case.rollout:
             continue
@@ -50,7 +54,7 @@ def _blame_releases(scene: Scene) -> None:
             scene.settle(client, [server])
 
 
-def _blame_batches(scene: Scene) -> None:
+def _blame_batches(scene: RankingScene) -> None:
     for batch, at in scene.layout.addresses.items():
         starts = [
             i.started_at for i in scene.instances(batch) if i.started_at and i.state == "running"
@@ -65,7 +69,7 @@ def _blame_batches(scene: Scene) -> None:
                 break
 
 
-def _was_overwhelmed(server: str, start: float, scene: Scene) -> bool:
+def _was_overwhelmed(server: str, start: float, scene: RankingScene) -> bool:
     case = scene.cases[server]
     if case.victim_of or case.rollout or case.findings.problem:
         return False
@@ -79,7 +83,7 @@ def _was_overwhelmed(server: str, start: float, scene: Scene) -> bool:
     return bool(hurt) and is_loaded and is_timely
 
 
-def _reason(batch: str, server: str, start: float, scene: Scene) -> Reason:
+def _reason(batch: str, server: str, start: float, scene: RankingScene) -> Reason:
     at, why = scene.layout.addresses[batch], scene.cases[server].why
     says = say("reason.batch", service=batch, server=server, at=Moment(at=start))
     command = at.kubectl("get", "jobs")

@@ -6,7 +6,7 @@ from agent.analysis.metrics.signals import is_backlog
 from agent.analysis.ranking import dependencies
 from agent.analysis.ranking.findings import Findings
 from agent.analysis.ranking.reasons.instances import restart
-from agent.analysis.ranking.reasons.scene import Scene
+from agent.analysis.ranking.reasons.scene import RankingScene
 from agent.analysis.ranking.runtime import change_before
 from agent.analysis.ranking.suspects import Reason, few_names
 from memory.phrases import say
@@ -15,7 +15,7 @@ _OF_A_CONSUMER = re.compile(r"worker|consumer|processor|listener|subscriber|side
 _OF_A_QUEUE = ("no_consumers", "backlog", "old_backlog", "dead_letters", "redelivering")
 
 
-def explain(scene: Scene) -> None:
+def explain(scene: RankingScene) -> None:
     for broker, case in scene.cases.items():
         why, users = case.why, sorted(scene.graph.callers[broker])
         is_backed_up = why.kind in _OF_A_QUEUE if why else _has_only_a_backlog(case.findings)
@@ -43,13 +43,13 @@ def _has_only_a_backlog(findings: Findings) -> bool:
     )
 
 
-def _has_a_fault(user: str, broker: str, scene: Scene) -> bool:
+def _has_a_fault(user: str, broker: str, scene: RankingScene) -> bool:
     case = scene.cases[user]
     is_anothers = case.victim_of and scene.origin(user) != broker
     return bool(is_anothers or case.is_named or case.rollout or case.findings.problem)
 
 
-def _signs(user: str, broker: str, scene: Scene) -> tuple[bool, ...]:
+def _signs(user: str, broker: str, scene: RankingScene) -> tuple[bool, ...]:
     """That it is the consumer, and not a producer. The surest comes first."""
     case, onset = scene.cases[user], scene.cases[broker].findings.onset
     was_released = bool(onset and change_before(case.findings.rollouts, onset))
@@ -57,7 +57,7 @@ def _signs(user: str, broker: str, scene: Scene) -> tuple[bool, ...]:
     return was_released, bool(_OF_A_CONSUMER.search(user)), is_unwell, user in scene.asked
 
 
-def _blame(consumer: str, why: Reason, scene: Scene) -> None:
+def _blame(consumer: str, why: Reason, scene: RankingScene) -> None:
     case = scene.cases[consumer]
     case.victim_of = None
     if case.why or case.findings.problem:

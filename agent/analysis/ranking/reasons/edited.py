@@ -6,7 +6,7 @@ from collections import defaultdict
 from agent.analysis.ranking.changes import is_failed_from_outside, onset_of
 from agent.analysis.ranking.reasons.instances import restart
 from agent.analysis.ranking.reasons.logged import last_words
-from agent.analysis.ranking.reasons.scene import TOGETHER_SECONDS, Scene
+from agent.analysis.ranking.reasons.scene import TOGETHER_SECONDS, RankingScene
 from agent.analysis.ranking.runtime import SOON_AFTER
 from agent.analysis.runtime_state import Edit
 from agent.analysis.vocabulary import WORDS
@@ -19,7 +19,7 @@ _SHORTEST_SETTING = 8
 _ROTATING = ("ExternalSecret", "SealedSecret")
 
 
-def explain_traffic(scene: Scene) -> None:
+def explain_traffic(scene: RankingScene) -> None:
     """Policies and routes: the fault lies at the object's service, and its callers feel it."""
     for service, case in list(scene.cases.items()):
         for edit in case.findings.edits:
@@ -41,7 +41,7 @@ def explain_traffic(scene: Scene) -> None:
     _join(scene)
 
 
-def explain_settings(scene: Scene) -> None:
+def explain_settings(scene: RankingScene) -> None:
     """Settings, autoscalers and quotas: the service itself feels it."""
     for service, case in scene.cases.items():
         is_troubled = scene.suffers(service) or case.is_named
@@ -58,7 +58,7 @@ def explain_settings(scene: Scene) -> None:
     _join(scene)
 
 
-def _with_its_fix(edit: Edit, service: str, scene: Scene) -> Edit:
+def _with_its_fix(edit: Edit, service: str, scene: RankingScene) -> Edit:
     """A rotated secret is not taken back: the instances have to load it."""
     if not _is_a_rotation(edit, service, scene):
         return edit
@@ -66,19 +66,19 @@ def _with_its_fix(edit: Edit, service: str, scene: Scene) -> Edit:
     return edit.model_copy(update={"undo": fix})
 
 
-def _is_a_rotation(edit: Edit, service: str, scene: Scene) -> bool:
+def _is_a_rotation(edit: Edit, service: str, scene: RankingScene) -> bool:
     why, instances = scene.cases[service].why, scene.instances(service)
     is_refused = bool(why and why.kind == "credentials") and edit.thing.kind in _ROTATING
     return is_refused and any((each.started_at or edit.at) < edit.at for each in instances)
 
 
-def _on_its_way(service: str, edit: Edit, scene: Scene) -> list[str]:
+def _on_its_way(service: str, edit: Edit, scene: RankingScene) -> list[str]:
     if callers := [caller for caller, _ in edit.cuts if caller in scene.cases]:
         return list(dict.fromkeys(callers))
     return [service, *sorted(scene.graph.callers[service])]
 
 
-def _is_kept_out(service: str, owner: str, edit: Edit, scene: Scene) -> bool:
+def _is_kept_out(service: str, owner: str, edit: Edit, scene: RankingScene) -> bool:
     """Whether its trouble is what a closed or misled way looks like."""
     case = scene.cases[service]
     findings = case.findings
@@ -104,7 +104,7 @@ def _is_kept_out(service: str, owner: str, edit: Edit, scene: Scene) -> bool:
     return is_timely and (bool(edit.flaw) or (fits and not has_other_cause))
 
 
-def _may_be_on_the_way(service: str, owner: str, edit: Edit, scene: Scene) -> bool:
+def _may_be_on_the_way(service: str, owner: str, edit: Edit, scene: RankingScene) -> bool:
     """Of an object in which no flaw was found. `owner` is the service that it belongs to."""
     shares = scene.cases[service].explained_by
     blamed = {name for name, share in shares.items() if share > scene.weights.partly}
@@ -116,7 +116,7 @@ def _may_be_on_the_way(service: str, owner: str, edit: Edit, scene: Scene) -> bo
     return edit.thing.kind != "NetworkPolicy" and not blamed
 
 
-def _explains(edit: Edit, service: str, scene: Scene) -> bool:
+def _explains(edit: Edit, service: str, scene: RankingScene) -> bool:
     case, onset = scene.cases[service], onset_of(service, scene.cases)
     findings, problem = case.findings, case.findings.problem
     if edit.bears_on == "admission":
@@ -151,16 +151,18 @@ def _explains(edit: Edit, service: str, scene: Scene) -> bool:
     return bool(is_linked) and _is_before(edit, onset, float("inf"), service, scene)
 
 
-def _is_just_before(edit: Edit, onset: float | None, service: str, scene: Scene) -> bool:
+def _is_just_before(edit: Edit, onset: float | None, service: str, scene: RankingScene) -> bool:
     return _is_before(edit, onset, TOGETHER_SECONDS, service, scene)
 
 
-def _is_before(edit: Edit, onset: float | None, most: float, service: str, scene: Scene) -> bool:
+def _is_before(
+    edit: Edit, onset: float | None, most: float, service: str, scene: RankingScene
+) -> bool:
     slack = max(_LEAST_SLACK_SECONDS, scene.cases[service].findings.step)
     return onset is not None and -slack <= onset - edit.at <= most
 
 
-def _is_mentioned(edit: Edit, service: str, scene: Scene) -> bool:
+def _is_mentioned(edit: Edit, service: str, scene: RankingScene) -> bool:
     """A new line of its log names one of the object's settings."""
     seen = scene.observations.get(service)
     patterns = seen.logs.patterns if seen and seen.logs else []
@@ -171,18 +173,18 @@ def _is_mentioned(edit: Edit, service: str, scene: Scene) -> bool:
     return any(name.lower() in words for name in edit.settings if len(name) >= _SHORTEST_SETTING)
 
 
-def _has_new_image(service: str, scene: Scene) -> bool:
+def _has_new_image(service: str, scene: RankingScene) -> bool:
     """Then the release is the likelier of the two, and its card warns of the edit."""
     case = scene.cases[service]
     earlier = [r for r in case.findings.rollouts if case.rollout and r.at < case.rollout.at]
     return bool(case.rollout and earlier and earlier[0].images != case.rollout.images)
 
 
-def _first_onset(services: list[str], scene: Scene) -> float | None:
+def _first_onset(services: list[str], scene: RankingScene) -> float | None:
     return min(filter(None, (scene.cases[s].findings.onset for s in services)), default=None)
 
 
-def _join(scene: Scene) -> None:
+def _join(scene: RankingScene) -> None:
     """One edit that many services share is one cause."""
     sharing: defaultdict[str, list[str]] = defaultdict(list)
     for service, case in scene.cases.items():

@@ -11,11 +11,11 @@ from agent.analysis.ranking.reasons import (
     places,
     platform,
 )
-from agent.analysis.ranking.reasons.scene import JUST_RELEASED_SECONDS, Scene
+from agent.analysis.ranking.reasons.scene import JUST_RELEASED_SECONDS, RankingScene
 from agent.analysis.ranking.runtime import change_before
 
 
-def explain(scene: Scene) -> None:
+def explain(scene: RankingScene) -> None:
     places.explain(scene)
     logged.explain(scene)
     measured.explain_limits(scene)
@@ -32,14 +32,14 @@ def explain(scene: Scene) -> None:
     _blame_late_found_releases(scene)
 
 
-def _clear_innocent_releases(scene: Scene) -> None:
+def _clear_innocent_releases(scene: RankingScene) -> None:
     """No release makes a certificate expire."""
     for case in scene.cases.values():
         if case.why and not case.why.by_change and not case.where:
             case.rollout = case.change = None
 
 
-def _blame_late_found_releases(scene: Scene) -> None:
+def _blame_late_found_releases(scene: RankingScene) -> None:
     """A cause that suffers nothing itself is dated by its victims."""
     for name, case in scene.cases.items():
         if case.why and case.why.by_change and not (case.victim_of or case.rollout or case.edit):
@@ -50,7 +50,7 @@ def _blame_late_found_releases(scene: Scene) -> None:
                 case.rollout = change_before(case.findings.rollouts, onset, JUST_RELEASED_SECONDS)
 
 
-def _gather_bystanders(scene: Scene) -> None:
+def _gather_bystanders(scene: RankingScene) -> None:
     """Whatever began with a known fault, and shows none of its own, is its victim. If it does not
     call the one at fault, that must be the only known fault."""
     cases = scene.cases

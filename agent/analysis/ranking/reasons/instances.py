@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from agent.analysis.fixes import Fix
 from agent.analysis.metrics import signals
 from agent.analysis.ranking.findings import TROUBLE
-from agent.analysis.ranking.reasons.scene import TOGETHER_SECONDS, Scene
+from agent.analysis.ranking.reasons.scene import TOGETHER_SECONDS, RankingScene
 from agent.analysis.ranking.suspects import Reason
 from agent.analysis.runtime_state import Instance
 from memory.phrases import Phrase, names, say
@@ -31,7 +31,7 @@ class Split:
     is_of_requests: bool = True
 
 
-def split_of(service: str, scene: Scene) -> Split | None:
+def split_of(service: str, scene: RankingScene) -> Split | None:
     findings, instances = scene.cases[service].findings, scene.instances(service)
     for shift, weight in findings.weighed:
         if shift.by_instance and weight >= TROUBLE and shift.kind in signals.SYMPTOMS:
@@ -61,7 +61,7 @@ def _split(excess: Mapping[str, float], instances: list[Instance]) -> Split | No
     return Split(ill, well) if worst and well and len(ill) + len(well) == len(measured) else None
 
 
-def explain(scene: Scene) -> None:
+def explain(scene: RankingScene) -> None:
     for service in scene.sufferers:
         case, split = scene.cases[service], split_of(service, scene)
         if not (split and split.is_of_requests) or case.where or scene.is_handed_down(service):
@@ -74,7 +74,7 @@ def explain(scene: Scene) -> None:
             scene.settle(service)
 
 
-def _one_revision(service: str, split: Split, scene: Scene) -> Reason | None:
+def _one_revision(service: str, split: Split, scene: RankingScene) -> Reason | None:
     case, revisions = scene.cases[service], {each.revision for each in split.ill}
     rollout = next((r for r in case.findings.rollouts[:1] if {r.revision} == revisions), None)
     if rollout is None or any(each.revision in revisions for each in split.well):
@@ -86,7 +86,7 @@ def _one_revision(service: str, split: Split, scene: Scene) -> Reason | None:
     return Reason(kind="one_revision", says=says, fix=fix)
 
 
-def _one_instance(service: str, split: Split, scene: Scene) -> Reason | None:
+def _one_instance(service: str, split: Split, scene: RankingScene) -> Reason | None:
     if len(split.ill) > 1:
         return None
     name, at = split.ill[0].name, scene.layout.addresses.get(service)
@@ -105,7 +105,7 @@ def _one_instance(service: str, split: Split, scene: Scene) -> Reason | None:
     return Reason(kind="one_instance", says=says, fix=fix)
 
 
-def _the_older(service: str, split: Split, scene: Scene) -> Reason | None:
+def _the_older(service: str, split: Split, scene: RankingScene) -> Reason | None:
     """They hold something stale, such as a password that has since been rotated."""
     newest_ill = max(each.started_at or math.inf for each in split.ill)
     is_alike = len({each.revision for each in (*split.ill, *split.well)}) == 1
@@ -120,7 +120,7 @@ def _the_older(service: str, split: Split, scene: Scene) -> Reason | None:
     return Reason(kind="older_instances", says=say("reason.older", service=service), fix=fix)
 
 
-def restart(service: str, advice: Phrase, scene: Scene) -> Fix:
+def restart(service: str, advice: Phrase, scene: RankingScene) -> Fix:
     at = scene.layout.addresses.get(service)
     command = at.kubectl("rollout", "restart", at.workload) if at else ""
     return Fix(advice=advice, command=command, tool="restart_service", args={"service": service})

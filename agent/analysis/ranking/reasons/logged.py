@@ -12,7 +12,7 @@ from agent.analysis.logs.levels import ERROR_LEVELS
 from agent.analysis.logs.quoting import telling_first
 from agent.analysis.ranking import dependencies, error_attribution
 from agent.analysis.ranking.findings import TROUBLE, Findings
-from agent.analysis.ranking.reasons.scene import Scene
+from agent.analysis.ranking.reasons.scene import RankingScene
 from agent.analysis.ranking.service_names import ServiceNames
 from agent.analysis.ranking.suspects import Reason
 from agent.analysis.vocabulary import WORDS
@@ -29,7 +29,7 @@ class _Testimony:
     told: Told
 
 
-def explain(scene: Scene) -> None:
+def explain(scene: RankingScene) -> None:
     heard = {s: said for s in scene.sufferers if (said := _testimony(s, scene))}
     by_kind: defaultdict[str, list[_Testimony]] = defaultdict(list)
     for said in heard.values():
@@ -59,7 +59,7 @@ def last_words(findings: Findings, seen: Observation | None) -> list[LogPattern]
     return telling_first([*errors, *(p for p in lines if not errors and failure_in(p))])
 
 
-def _testimony(service: str, scene: Scene) -> _Testimony | None:
+def _testimony(service: str, scene: RankingScene) -> _Testimony | None:
     findings = scene.cases[service].findings
     if findings.problem and not findings.problem.is_symptom:
         return None
@@ -79,7 +79,7 @@ def _hear(
     witnesses: list[str],
     heard: Mapping[str, _Testimony],
     names: ServiceNames,
-    scene: Scene,
+    scene: RankingScene,
 ) -> None:
     witness, failure = said.witness, said.told.failure
     is_server = dependencies.is_server(witness)
@@ -119,7 +119,7 @@ def _hear(
         case.blamed_by.append(witness)
 
 
-def _own_word(server: str, scene: Scene) -> _Testimony | None:
+def _own_word(server: str, scene: RankingScene) -> _Testimony | None:
     """A server says only once that its disk is full, and its clients shout of what follows."""
     said = (
         _Testimony(server, c.pattern, c.told)
@@ -130,7 +130,7 @@ def _own_word(server: str, scene: Scene) -> _Testimony | None:
 
 
 def _knows_better(
-    peer: str, said: _Testimony, heard: Mapping[str, _Testimony], scene: Scene
+    peer: str, said: _Testimony, heard: Mapping[str, _Testimony], scene: RankingScene
 ) -> bool:
     """The one that turned the call away has a fault that accounts for that."""
     if peer in heard:
@@ -140,11 +140,11 @@ def _knows_better(
     )
 
 
-def _is_unwell(service: str, scene: Scene) -> bool:
+def _is_unwell(service: str, scene: RankingScene) -> bool:
     return service in scene.cases and scene.suffers(service)
 
 
-def _is_anothers(said: _Testimony, peer: str | None, scene: Scene) -> bool:
+def _is_anothers(said: _Testimony, peer: str | None, scene: RankingScene) -> bool:
     """It follows from what a callee does, or only passes on what one has answered."""
     cases, case = scene.cases, scene.cases[said.witness]
     if REQUEST.match(said.pattern.template) or (peer in cases and cases[peer].findings.down):
@@ -154,12 +154,14 @@ def _is_anothers(said: _Testimony, peer: str | None, scene: Scene) -> bool:
     return "rpc error" in said.told.line and scene.is_handed_down(said.witness)
 
 
-def _has_own_fault(service: str, scene: Scene) -> bool:
+def _has_own_fault(service: str, scene: RankingScene) -> bool:
     problem = scene.cases[service].findings.problem
     return bool(problem and not problem.is_symptom)
 
 
-def _peer(said: _Testimony, witnesses: list[str], names: ServiceNames, scene: Scene) -> str | None:
+def _peer(
+    said: _Testimony, witnesses: list[str], names: ServiceNames, scene: RankingScene
+) -> str | None:
     """The other end of the call that failed."""
     cases, witness, failure = scene.cases, said.witness, said.told.failure
     if failure.lies_with == "dns":
@@ -181,7 +183,7 @@ def _peer(said: _Testimony, witnesses: list[str], names: ServiceNames, scene: Sc
 
 
 def _reason(
-    said: _Testimony, place: str, peer: str | None, is_server: bool, scene: Scene
+    said: _Testimony, place: str, peer: str | None, is_server: bool, scene: RankingScene
 ) -> Reason:
     failure, value = said.told.failure, said.told.value
     unknown = say("reason.peer.unknown", service=said.witness)
@@ -209,7 +211,7 @@ def _reason(
     )
 
 
-def _join(alike: list[_Testimony], scene: Scene) -> None:
+def _join(alike: list[_Testimony], scene: RankingScene) -> None:
     """Services that began to fail in one way at one time have one cause. Where each may have
     brought it on itself, the very line must be the same."""
     own = [each for each in alike if scene.cases[each.witness].is_named]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from agent.analysis.digests import Observation
 from agent.analysis.metrics.conditions import conditions_in
 from agent.analysis.ranking.findings import TROUBLE, Findings
-from agent.analysis.ranking.reasons.scene import TOGETHER_SECONDS, Scene
+from agent.analysis.ranking.reasons.scene import TOGETHER_SECONDS, RankingScene
 from agent.analysis.ranking.runtime import LONG_STANDING
 from agent.analysis.ranking.suspects import Reason
 from agent.analysis.runtime_state import Problem
@@ -38,7 +38,7 @@ def measured_in(name: str, seen: Observation, context: str | None = None) -> Ite
             yield Measured(reason, each.since, each.is_acute, each.is_symptom, each.is_standing)
 
 
-def explain_limits(scene: Scene) -> None:
+def explain_limits(scene: RankingScene) -> None:
     """A limit that the runtime names is a cause only where the service suffers by itself."""
     for service in scene.sufferers:
         case, seen = scene.cases[service], scene.observations.get(service)
@@ -71,7 +71,7 @@ def _could_come_of(problem: Problem, findings: Findings) -> bool:
     return bool(findings.strain or findings.slow)
 
 
-def explain(scene: Scene) -> None:
+def explain(scene: RankingScene) -> None:
     """Those that do harm now, and that are no mere symptom."""
     for service in scene.observations:
         case = scene.cases[service]
@@ -95,7 +95,7 @@ def explain(scene: Scene) -> None:
             scene.settle(service, [s for s in open_ if not scene.is_handed_down(s)])
 
 
-def explain_the_rest(scene: Scene) -> None:
+def explain_the_rest(scene: RankingScene) -> None:
     """A backlog, or a limit that nobody feels yet, is the answer where there is no better."""
     is_calm = not scene.sufferers
     for service in scene.observations:
@@ -111,7 +111,7 @@ def explain_the_rest(scene: Scene) -> None:
                 break
 
 
-def _news_of(service: str, scene: Scene) -> Iterator[Measured]:
+def _news_of(service: str, scene: RankingScene) -> Iterator[Measured]:
     """What has always been so explains nothing new, unless something else points to it."""
     case = scene.cases[service]
     is_pointed_to = service in scene.asked or case.findings.alerts or case.why
@@ -119,17 +119,17 @@ def _news_of(service: str, scene: Scene) -> Iterator[Measured]:
     return (each for each in found if is_pointed_to or not each.is_standing)
 
 
-def _is_asked_about(service: str, scene: Scene) -> bool:
+def _is_asked_about(service: str, scene: RankingScene) -> bool:
     near = [service, *scene.graph.callers[service]]
     return not scene.asked or any(each in scene.asked for each in near)
 
 
-def _is_changed(service: str, scene: Scene) -> bool:
+def _is_changed(service: str, scene: RankingScene) -> bool:
     case = scene.cases[service]
     return bool(case.rollout or case.findings.problem)
 
 
-def _follows(service: str, measured: Measured, scene: Scene) -> bool:
+def _follows(service: str, measured: Measured, scene: RankingScene) -> bool:
     """It suffers, and has not done so since well before, nor borne it well for hours."""
     onset = scene.cases[service].findings.onset
     if not (scene.suffers(service) and onset and measured.since):

@@ -7,7 +7,7 @@ from agent.analysis.fixes import Fix, kubectl
 from agent.analysis.metrics.signals import kind_of
 from agent.analysis.ranking.reasons.instances import Split, split_of
 from agent.analysis.ranking.reasons.measured import measured_in
-from agent.analysis.ranking.reasons.scene import Scene
+from agent.analysis.ranking.reasons.scene import RankingScene
 from agent.analysis.ranking.suspects import Reason, few_names
 from agent.analysis.runtime_state import Instance, Problem
 from agent.analysis.things import Thing
@@ -15,7 +15,7 @@ from memory.phrases import say
 from memory.service_names import named_in
 
 
-def explain(scene: Scene) -> None:
+def explain(scene: RankingScene) -> None:
     splits = {s: split for s in scene.sufferers if (split := split_of(s, scene))}
     splits = {s: split for s, split in splits.items() if not _has_its_own_reason(s, scene)}
     blamed = _blamed(scene)
@@ -33,13 +33,13 @@ def explain(scene: Scene) -> None:
             _zone(zone, services, scene)
 
 
-def _has_its_own_reason(service: str, scene: Scene) -> bool:
+def _has_its_own_reason(service: str, scene: RankingScene) -> bool:
     """Such as an image that cannot be pulled, which is not the node's doing."""
     problem = scene.cases[service].findings.problem
     return bool(problem and not (problem.is_symptom or problem.culprit))
 
 
-def _blamed(scene: Scene) -> dict[Thing, dict[str, Problem]]:
+def _blamed(scene: RankingScene) -> dict[Thing, dict[str, Problem]]:
     found: defaultdict[Thing, dict[str, Problem]] = defaultdict(dict)
     for service, seen in scene.observations.items():
         for problem in seen.status.problems if seen.status else []:
@@ -49,7 +49,7 @@ def _blamed(scene: Scene) -> dict[Thing, dict[str, Problem]]:
 
 
 def _confined(
-    splits: dict[str, Split], place_of: Callable[[Instance], str], scene: Scene
+    splits: dict[str, Split], place_of: Callable[[Instance], str], scene: RankingScene
 ) -> dict[str, list[str]]:
     """By place, the services that are ill there, and only there, and became so together."""
     found: defaultdict[str, list[str]] = defaultdict(list)
@@ -62,7 +62,9 @@ def _confined(
     return found
 
 
-def _node(node: str, confined: list[str], problems: dict[str, Problem], scene: Scene) -> None:
+def _node(
+    node: str, confined: list[str], problems: dict[str, Problem], scene: RankingScene
+) -> None:
     context = _context(list(scene.cases), scene)
     measured = list(measured_in(node, scene.nodes[node], context)) if node in scene.nodes else []
     acute = next((each for each in measured if each.is_acute), None)
@@ -108,7 +110,7 @@ def _node(node: str, confined: list[str], problems: dict[str, Problem], scene: S
         scene.settle(neighbour, [node])
 
 
-def _noisy_neighbour(node: str, scene: Scene) -> str | None:
+def _noisy_neighbour(node: str, scene: RankingScene) -> str | None:
     """The service of the pod that takes the most of what the node lacks, if its use has leapt."""
     metrics = scene.nodes[node].metrics if node in scene.nodes else None
     for metric, pod in metrics.worst_parts.items() if metrics else ():
@@ -120,7 +122,7 @@ def _noisy_neighbour(node: str, scene: Scene) -> str | None:
     return None
 
 
-def _failed_agent(confined: list[str], scene: Scene) -> str | None:
+def _failed_agent(confined: list[str], scene: RankingScene) -> str | None:
     """One that runs on every node, as the network's does, and has failed on just this one."""
     failed = [each for each in confined if scene.cases[each].findings.problem]
     addresses = scene.layout.addresses
@@ -128,12 +130,12 @@ def _failed_agent(confined: list[str], scene: Scene) -> str | None:
     return agents[0] if len(agents) == 1 else None
 
 
-def _were_all_released(confined: list[str], scene: Scene) -> bool:
+def _were_all_released(confined: list[str], scene: RankingScene) -> bool:
     """Each has a reason of its own, and their place is chance."""
     return all(scene.cases[each].rollout for each in confined)
 
 
-def _on_the_node(node: str, victims: list[str], is_abnormal: bool, scene: Scene) -> Reason:
+def _on_the_node(node: str, victims: list[str], is_abnormal: bool, scene: RankingScene) -> Reason:
     is_kubernetes = any(each in scene.layout.addresses for each in victims)
     # What moves pods, and a card, need a sign in the node itself.
     verb = ("cordon",) if is_abnormal else ("describe", "node")
@@ -147,7 +149,7 @@ def _on_the_node(node: str, victims: list[str], is_abnormal: bool, scene: Scene)
     return Reason(kind="one_node", says=says, fix=fix)
 
 
-def _zone(zone: str, services: list[str], scene: Scene) -> None:
+def _zone(zone: str, services: list[str], scene: RankingScene) -> None:
     selector = f"topology.kubernetes.io/zone={zone}"
     fix = Fix(
         advice=say("reason.zone.fix", zone=zone),
@@ -164,7 +166,7 @@ def _zone(zone: str, services: list[str], scene: Scene) -> None:
     scene.settle(zone, [*services, *wholly])
 
 
-def _blame(thing: Thing, problems: dict[str, Problem], scene: Scene) -> None:
+def _blame(thing: Thing, problems: dict[str, Problem], scene: RankingScene) -> None:
     name = thing.name.rpartition("/")[2] or thing.kind
     name = str(thing) if name in scene.cases else name
     scene.admit(name, thing).why = _told_by_the_runtime(thing, problems)
@@ -183,6 +185,6 @@ def _told_by_the_runtime(thing: Thing, problems: dict[str, Problem]) -> Reason:
     return Reason(kind=problem.kind, says=says, fix=problem.fix_for(service))
 
 
-def _context(services: list[str], scene: Scene) -> str | None:
+def _context(services: list[str], scene: RankingScene) -> str | None:
     addresses = scene.layout.addresses
     return next((addresses[each].context for each in services if each in addresses), None)

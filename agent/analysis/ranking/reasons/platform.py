@@ -2,7 +2,7 @@
 
 import re
 
-from agent.analysis.ranking.reasons.scene import Scene
+from agent.analysis.ranking.reasons.scene import RankingScene
 from agent.analysis.ranking.suspects import Reason
 from memory.service_names import named_in
 
@@ -14,7 +14,7 @@ _SERVED_BY = {
 }
 
 
-def explain(scene: Scene) -> None:
+def explain(scene: RankingScene) -> None:
     broken = {
         s: p
         for s, case in scene.cases.items()

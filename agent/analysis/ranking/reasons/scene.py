@@ -19,7 +19,7 @@ JUST_RELEASED_SECONDS = 600
 
 
 @dataclass(frozen=True)
-class Address:
+class WorkloadAddress:
     """How kubectl finds a workload."""
 
     context: str | None
@@ -36,23 +36,23 @@ class Address:
 
 
 @dataclass(frozen=True)
-class Layout:
+class Placement:
     """Where things run, as far as that is known."""
 
     # By service.
-    addresses: Mapping[str, Address] = field(default_factory=dict)
+    addresses: Mapping[str, WorkloadAddress] = field(default_factory=dict)
     # By node.
     zones: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
-class Scene:
+class RankingScene:
     cases: Candidates
     graph: CallGraph
     observations: Mapping[str, Observation]
     # Those that are abnormal.
     nodes: Mapping[str, Observation]
-    layout: Layout
+    layout: Placement
     # The services that were asked about, and the words of the question.
     asked: Collection[str]
     report: str

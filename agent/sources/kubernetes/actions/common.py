@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Protocol
 
-from agent.actions.registry import ActionKind, Outcome
+from agent.actions.registry import ActionKind, TargetOutcome
 from agent.catalog import Catalog, Service
 from agent.change import Change, Operation
 from agent.sources.protocols import Controls, capability
@@ -42,7 +42,7 @@ class ObjectWrites(Controls, Protocol):
 
     async def was_written(self, operation: Operation, began: float) -> bool | None: ...
 
-    async def outcome(self, operation: Operation, began: float) -> Outcome: ...
+    async def outcome(self, operation: Operation, began: float) -> TargetOutcome: ...
 
 
 class ObjectAction(ActionKind):
@@ -54,7 +54,7 @@ class ObjectAction(ActionKind):
     async def took_effect(self, operation: Operation, began: float) -> bool | None:
         return await self.controls.was_written(operation, began)
 
-    async def outcome(self, operation: Operation, began: float) -> Outcome:
+    async def outcome(self, operation: Operation, began: float) -> TargetOutcome:
         return await self.controls.outcome(operation, began)
 
 

@@ -5,7 +5,7 @@ import pytest
 from agent.analysis.digests import NearLimit, Observation
 from agent.analysis.fixes import Fix
 from agent.analysis.ranking.ranker import rank
-from agent.analysis.ranking.reasons.scene import Address, Layout
+from agent.analysis.ranking.reasons.scene import Placement, WorkloadAddress
 from agent.analysis.readings import Feature, ToolReading
 from agent.analysis.runtime_state import Edit, Instance, Problem, Rollout, ServiceStatus
 from agent.analysis.things import Thing
@@ -27,7 +27,7 @@ def well(**more):
 
 def first(calls="", focus=(), layout=None, report="", **seen):
     edges = [tuple(call.split(">")) for call in calls.split()]
-    result = rank(seen, edges, now=NOW, focus=focus, layout=layout or Layout(), report=report)
+    result = rank(seen, edges, now=NOW, focus=focus, layout=layout or Placement(), report=report)
     return result.suspects[0] if result.status == "diagnosed" else None
 
 
@@ -99,7 +99,7 @@ def test_a_crash_loops_last_words_count_though_they_are_not_new():
     said = [
         line(text, 5, trend="steady") for text in ("Application run failed", "DB_URL is not set")
     ]
-    layout = Layout(addresses={"api": Address("prod", "shop", "Deployment", "api")})
+    layout = Placement(addresses={"api": WorkloadAddress("prod", "shop", "Deployment", "api")})
     lead = first(api=Observation(status=status, logs=log(*said)), layout=layout)
     assert lead.why.fix.command == "kubectl --context prod -n shop edit deployment/api"
 
@@ -192,7 +192,7 @@ def test_services_that_fail_on_one_node_have_it_as_their_cause():
 
 
 def test_on_different_nodes_of_one_zone_it_is_the_zone():
-    layout = Layout(zones={"a": "east", "b": "east", "c": "west"})
+    layout = Placement(zones={"a": "east", "b": "east", "c": "west"})
     lead = first(api=spread("api", "ab"), web=spread("web", "ab"), layout=layout)
     assert lead.thing == Thing(kind="zone", name="east")
 
@@ -216,7 +216,7 @@ def test_a_batch_is_blamed_if_its_server_was_overwhelmed_as_it_began(started, cu
     job = ServiceStatus(instances=[Instance(name="a", state="running", started_at=started)])
     lead = first(
         "api>db backfill>db",
-        layout=Layout(addresses={"backfill": Address(None, "ns", "Job", "backfill")}),
+        layout=Placement(addresses={"backfill": WorkloadAddress(None, "ns", "Job", "backfill")}),
         api=failing(TIMEOUT),
         db=Observation(metrics=metrics(cpu_percent=(10, 99), latency_ms=(2, 2000))),
         backfill=Observation(status=job),
