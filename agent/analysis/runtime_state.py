@@ -40,23 +40,14 @@ class Problem(Record):
     culprit: Thing | None = None
     # In place of the usual advice for its kind.
     fix: Fix | None = None
+    # The instances ran and failed, so their log may say why.
+    is_symptom: bool = False
+    # It sends the service's calls astray, and so says why a host is not found.
+    misdirects_calls: bool = False
 
     def fix_for(self, service: str) -> Fix:
         """Its own, or else the usual advice for its kind."""
         return self.fix or Fix(advice=say(f"mitigation.problem.{self.kind}", service=service))
-
-    @property
-    def is_symptom(self) -> bool:
-        """The instances ran and failed, so their log may say why."""
-        return self.kind in (
-            "crash_loop",
-            "recurring_crash",
-            "probe_failing",
-            "init_stuck",
-            "job_failed",
-            "job_stuck",
-            "rollout_stuck",
-        )
 
 
 class Rollout(Record):

@@ -41,6 +41,7 @@ class Technology(Record):
 
 class HostWords(Record):
     resolvers: _Exact
+    consumers: _Exact
     called: list[_Exact]
     public_prefix: _Exact
     public_path: _Exact

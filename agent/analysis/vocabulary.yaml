@@ -43,6 +43,8 @@ errors:
     - start.?up (fail|error|abort)|(run|start|boot) failed|already in use|EADDRINUSE
     - \bpanic:|fatal error|segmentation fault|core dumped|out.?of.?memory|启动失败
   no_such_name: 'no such host|unknown ?host|not known|ENOTFOUND|resolve|lookup '
+  # Too vague to blame the resolver, and enough to have it read.
+  lookup: <no_such_name>|name ?resolution|getaddrinfo|\bdns|:53\b|域名解析
   own_mistake: access denied|authentication fail|invalid (credentials|password)|unauthori[sz]ed|NOAUTH
   resource: pool|connections?|threads?|workers?|handles?|descriptors?|sockets?|slots?
   shortage:
@@ -104,6 +106,7 @@ technologies:
 
 hosts:
   resolvers: (^|[-.])(core|kube-?|node-local-|local)dns($|[-.](?!autoscaler))|^(dns|dns-default|unbound|dnsmasq)$
+  consumers: worker|consumer|processor|listener|subscriber|sidekiq
   name: '[a-z][a-z0-9-]{0,62}(?:\.[a-z0-9-]{1,63}){0,8}'
   domain: '[a-z][a-z0-9-]{0,62}(?:\.[a-z0-9-]{1,63}){0,7}\.[a-z]{2,20}'
   end: (?![\w(@-]|\.\w)

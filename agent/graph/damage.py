@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from agent.actions.action import Symptom
 from agent.actions.symptoms import symptoms_in
@@ -39,8 +39,7 @@ def damage(conclusion: Conclusion, briefing: Briefing) -> list[Phrase]:
     if lead is None or (conclusion.is_by_model and conclusion.overruled):
         return extent
     reason = [] if conclusion.is_by_model and conclusion.culprit else _reason(lead, briefing)
-    is_quoted = "line" in conclusion.headline.params
-    line = [] if is_quoted else _log_line(lead, briefing)
+    line = [each for each in _log_line(lead, briefing) if not _is_said(each, conclusion, reason)]
     return [*extent, *reason, *line, *_coinciding(lead, briefing)]
 
 
@@ -148,3 +147,21 @@ def _log_line(lead: Suspect, briefing: Briefing) -> list[Phrase]:
     return [logged(each.service, each.patterns[0]) for each in victims if lead.edit or lead.thing][
         :1
     ]
+
+
+def _is_said(line: Phrase, conclusion: Conclusion, reason: list[Phrase]) -> bool:
+    """A headline may quote the log, and a status may hold a container's last words."""
+    if any("line" in part.params for part in _parts([conclusion.headline])):
+        return True
+    worded = [conclusion.headline, *reason] if conclusion.is_by_model else reason
+    texts = (text for part in _parts(worded) for text in part.params.values())
+    return any(isinstance(text, str) and str(line.params["line"]) in text for text in texts)
+
+
+def _parts(values: Iterable[object]) -> Iterator[Phrase]:
+    for value in values:
+        if isinstance(value, Phrase):
+            yield value
+            yield from _parts(value.params.values())
+        elif isinstance(value, list):
+            yield from _parts(value)

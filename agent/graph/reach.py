@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from agent.analysis.alert import Alert
 from agent.analysis.digests import LogPattern
 from agent.analysis.logs.error_kinds import tells_of
+from agent.analysis.logs.failures import failure_in
 from agent.analysis.ranking.dependencies import is_server
 from agent.analysis.ranking.runtime import LONG_STANDING
 from agent.analysis.ranking.suspects import Suspect
@@ -23,10 +24,6 @@ _OF_THE_EDGE = re.compile(
     r"|网关|域名|入口|负载均衡"
 )
 _DOMAIN = re.compile(r"(?ai)(?<![\w.-])(?:[a-z0-9-]+\.)+(?!svc|local)[a-z]{2,}(?![\w-]|\.\w)")
-# Beside names that do not exist: a resolver that does not answer.
-_NO_RESOLVER = re.compile(
-    r"(?i)name ?resolution|EAI_AGAIN|getaddrinfo|SERVFAIL|\bdns|:53\b|域名解析"
-)
 _EDGE = re.compile(
     r"ingress|traefik|contour|emissary|ambassador|apisix|higress|\bkong\b|^(api-)?gateway$|^router-"
 )
@@ -72,7 +69,7 @@ def led_to(briefing: Briefing) -> list[str]:
     catalog, suspects = briefing.catalog, briefing.ranking.suspects[:_MOST_SUSPECTS]
     errors = [pattern for suspect in suspects for pattern in suspect.patterns]
     found = catalog.names.mentioned_in(" ".join(pattern.example for pattern in errors))
-    if any(tells_of(e, "no_such_name") or _NO_RESOLVER.search(e.example) for e in errors):
+    if any(map(_is_about_dns, errors)):
         found += with_role(catalog, "dns")[:_MOST_GUESSES]
     found += [each.service for each in suspects if each.origin]
     found += [caller for lead in suspects[:1] for caller in catalog.callers(lead.service)]
@@ -166,3 +163,8 @@ def _beginnings(briefing: Briefing) -> dict[str, list[float]]:
         for name, at in item.finding.began.items():
             began.setdefault(name, []).append(at)
     return began
+
+
+def _is_about_dns(error: LogPattern) -> bool:
+    told = failure_in(error)
+    return (told is not None and told.failure.lies_with == "dns") or tells_of(error, "lookup")

@@ -156,5 +156,5 @@ async def test_an_autoscaler_at_its_maximum_and_an_ingress_that_leads_nowhere(c,
     assert [in_words(each.detail) for each in seen.problems] == [
         "Ingress shop routes to port 8080 of Service web, which has only 80",
         "Ingress shop asks for class gone, and the cluster has none",
-        "HPA web is at its maximum of 2 replicas, with cpu at 120% against a target of 80%",
+        "HPA web allows at most 2 replicas, with cpu at 120% against a target of 80%",
     ]

@@ -3,7 +3,9 @@
 from agent.analysis.digests import LogDigest, LogPattern, MetricDigest, MetricShift, Observation
 from agent.analysis.metrics.signals import kind_of
 from agent.analysis.ranking.ranker import rank
-from agent.analysis.runtime_state import ServiceStatus
+from agent.analysis.runtime_state import Problem, ServiceStatus
+from agent.sources.kubernetes.checking import declared_checks
+from memory.phrases import verbatim
 
 NOW = 10_000
 ONSET = NOW - 100
@@ -58,3 +60,12 @@ def verdict(calls, **seen):
 
 def keys(phrases):
     return [phrase.key.removeprefix("hypothesis.") for phrase in phrases]
+
+
+def problem(kind, detail="why", **more):
+    """With what the check of that name says of its kind."""
+    traits = {
+        trait: any(getattr(each, trait) for each in declared_checks() if each.kind == kind)
+        for trait in ("is_symptom", "misdirects_calls")
+    }
+    return Problem(kind=kind, detail=verbatim(detail), **traits, **more)

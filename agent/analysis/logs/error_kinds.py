@@ -18,6 +18,7 @@ ErrorKind = Literal[
     "breakage",
     "dying",
     "no_such_name",
+    "lookup",
     "own_mistake",
     "exhausted",
     "out_of_memory",

@@ -30,6 +30,7 @@ class Failure:
     needs_call: bool = False
     by_change: bool = False
     by_load: bool = False
+    by_batch: bool = False
     is_cleared_by_restart: bool = False
     is_symptom: bool = False
     value: str | None = None

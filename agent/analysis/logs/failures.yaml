@@ -9,6 +9,7 @@
 # any_level  Servers log it as mere information.
 # is_cleared_by_restart  Where only some instances have it, replacing those mends it.
 # by_load    A release of a client can bring it about in the server.
+# by_batch   So can a batch that works the server hard.
 # by_change  A release or an edit of the logger can bring it about.
 # says, fix  {place} is where it lies, {service} logged it, and {peer} is the other end.
 # value      Its group picks a name out of the line, for `fix_with`. It must match only harmless
@@ -243,6 +244,7 @@ heap_exhausted:
     zh: "先调大 {service} 的堆内存争取时间，再查明泄漏。"
 
 deadlock:
+  by_batch: true
   by_load: true
   words:
     - deadlock (detected|found)|was deadlocked|Deadlock(Loser|Detected|ed)|ORA-00060|死锁
@@ -253,6 +255,7 @@ deadlock:
     en: "Stop the newer of the writers that collide, or make them take their locks in one order and retry."
     zh: "停止较新的冲突写入方，或让它们按相同顺序加锁并重试。"
 lock_wait:
+  by_batch: true
   words:
     - still waiting for \w*Lock|holding the lock|lock.?wait.?timeout|(due to|because of) lock timeout|metadata lock
     - could not obtain lock|database is locked|lock request time.?out|LockNotAvailable|ORA-00054|锁等待|等待锁
@@ -269,6 +272,7 @@ lock_wait:
     en: "See what process {value} is doing in {place}, and end it if it can be spared: SELECT pg_terminate_backend({value});"
     zh: "查看 {place} 中进程 {value} 在做什么，确认后终止它：SELECT pg_terminate_backend({value});"
 connection_limit:
+  by_batch: true
   by_load: true
   words:
     - too many (connections|clients)|max number of clients|connection slots are reserved|max_(user_|client_)?conn
@@ -333,6 +337,7 @@ id_overflow:
   says: {en: "An id column or sequence in {place} has overflowed.", zh: "{place} 中的自增列或序列已溢出。"}
   fix: {en: "Widen the column to bigint.", zh: "把该列扩为 bigint。"}
 slow_query:
+  by_batch: true
   by_load: true
   words:
     - due to statement timeout|maximum statement execution time|operation exceeded time limit|QueryCanceled
@@ -346,6 +351,7 @@ slow_query:
     zh: "终止慢查询并查看执行计划：补上缺失的索引，或停止发出它的任务。"
 
 rate_limit:
+  by_batch: true
   by_load: true
   needs_call: true
   words:

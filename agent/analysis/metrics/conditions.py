@@ -28,6 +28,10 @@ class Condition(Record):
     is_symptom: bool = False
     # A release or an edit of the service can bring it about.
     by_change: bool = True
+    # So can a batch that works it hard.
+    by_batch: bool = False
+    # It shows at a broker, and the fault may be its consumer's.
+    is_of_a_queue: bool = False
     # It has stood near its limit all along, so people may have long lived with it.
     is_standing: bool = False
 
@@ -143,6 +147,8 @@ def _condition(
         is_acute=rule.is_acute,
         is_symptom=rule.is_symptom,
         by_change=rule.by_change,
+        by_batch=rule.by_batch,
+        is_of_a_queue=rule.is_of_a_queue,
         is_standing=all(each.near and not (each.shift or each.near.growth) for each in shown_by),
     )
 

@@ -82,11 +82,13 @@
       SELECT pid, xact_start, query FROM pg_stat_activity
       WHERE cardinality(pg_blocking_pids(pid)) = 0
       AND pid IN (SELECT unnest(pg_blocking_pids(pid)) FROM pg_stat_activity)
+  by_batch: true
 - kind: postgres_lock
   when:
     - &stuck {signal: '(postgres\w*|pg) (longest|oldest) (transaction|tx|query)', at_least: 20, risen: 3}
     - {signal: 'exclusive locks?', at_least: 1}
   command: *the_holders
+  by_batch: true
 - kind: postgres_idle_holder
   when:
     - &idle {signal: '(postgres\w*|pg) (oldest )?idle (in )?transaction( \w+)? seconds', at_least: 20, risen: 3}
@@ -101,15 +103,18 @@
     - psql
     - -c
     - SELECT pid, state, xact_start, query FROM pg_stat_activity ORDER BY xact_start LIMIT 5
+  by_batch: true
 - kind: postgres_idle_transaction
   when: [{<<: *idle, at_least: 900}]
   advice: postgres_long_transaction
   command: *oldest_transactions
   is_acute: false
+  by_batch: true
 - kind: mysql_lock_waits
   when: [{signal: '(mysql|mariadb|innodb)( \w+)* locks? (current )?wait\w*', but_not: per|time|seconds,
           at_least: 3, risen: 3}]
   command: [mysql, -e, 'SELECT wait_age, locked_table, sql_kill_blocking_connection FROM sys.innodb_lock_waits']
+  by_batch: true
 - kind: mongodb_queued
   when: [{signal: 'mongo\w* queued', at_least: 10, risen: 3}]
   command: [mongosh, --eval, 'db.currentOp({active: true, secs_running: {$gt: 10}})']
@@ -117,15 +122,18 @@
 - kind: lock_waits
   when: [{signal: 'locks? wait\w*|blocked (sessions|queries|transactions)', but_not: per|time|seconds|ms|total,
           at_least: 3, risen: 3}]
+  by_batch: true
 - kind: transaction_ids
   when: [{signal: xid age, at_least: 1.5e+9}]
   command: [vacuumdb, --all, --freeze]
   is_acute: false
   by_change: false
+  by_batch: true
 - kind: connection_limit
   when:
     - {signal: '(postgres\w*|pg|mysql|mariadb|mongo\w*|redis|memcached|rabbitmq|pgbouncer) conn\w*',
        but_not: pool, near_limit: true, at_least: 0.95}
+  by_batch: true
 - kind: pooler_waiting
   when: [{signal: pgbouncer clients waiting, at_least: 5, risen: 3}]
   is_symptom: true
@@ -135,6 +143,7 @@
   when: [{signal: 'replicas? stopped|stopped replicas?', at_least: 1, unusual: true}]
 - kind: replication_lag
   when: [{signal: 'replica(tion)? (lag|delay)|seconds behind', but_not: bytes, at_least: 30, risen: 3}]
+  by_batch: true
 - kind: replication_slot
   when: [{signal: abandoned wal, at_least: 5.0e+9}]
   command: [psql, -c, SELECT slot_name FROM pg_replication_slots WHERE NOT active]
@@ -180,6 +189,7 @@
 # Queues
 - kind: no_consumers
   when: [{signal: unconsumed, at_least: 100, risen: 5}]
+  is_of_a_queue: true
 - kind: no_consumers
   when:
     - &backlog
@@ -189,21 +199,26 @@
       at_least: 100
       risen: 5
     - {signal: consumers|consumer count|group members, at_most: 0, fallen: true}
+  is_of_a_queue: true
 - kind: redelivering
   when:
     - {signal: 'redeliver\w*', at_least: 1, risen: 5}
     - *backlog
   is_symptom: true
+  is_of_a_queue: true
 - kind: dead_letters
   when: [{signal: dead letters?|dlq, at_least: 20, risen: 5}]
   is_symptom: true
+  is_of_a_queue: true
 - kind: backlog
   when: [*backlog]
   is_symptom: true
+  is_of_a_queue: true
 - kind: old_backlog
   when: [{signal: oldest (message|job|task), at_least: 300, risen: 5}]
   advice: backlog
   is_symptom: true
+  is_of_a_queue: true
 
 # Machines
 - kind: conntrack_full
@@ -267,12 +282,15 @@
   advice: throttled
   need: more_cpu
   is_symptom: true
+  by_batch: true
 - kind: throttled
   when: [*throttled]
   only_if_hurting: true
   need: more_cpu
+  by_batch: true
 - kind: event_loop_blocked
   when: [{signal: 'event ?loop (lag|delay|blocked)', at_least: 0.25, risen: 3}]
+  by_batch: true
 - kind: workers_busy
   when: [{signal: ^worker usage, near_limit: true, at_least: 0.98, risen: 1}]
   only_if_hurting: true

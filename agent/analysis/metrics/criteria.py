@@ -48,6 +48,8 @@ class ConditionRule(Record):
     is_acute: bool = True
     is_symptom: bool = False
     by_change: bool = True
+    by_batch: bool = False
+    is_of_a_queue: bool = False
     # The condition whose advice it shares.
     advice: str = ""
     need: Need | None = None

@@ -46,6 +46,10 @@ class Reason(Record):
     by_change: bool = True
     # So can one of a client.
     by_load: bool = False
+    # So can a batch that works the server hard.
+    by_batch: bool = False
+    # It shows at a broker, and the fault may be its consumer's.
+    is_of_a_queue: bool = False
     # Where only some instances have it, replacing those mends it.
     is_cleared_by_restart: bool = False
 

@@ -41,6 +41,8 @@ class WorkloadCheck:
     reads: Sequence[str]
     is_one_fault: bool
     effect: ProblemEffect
+    is_symptom: bool
+    misdirects_calls: bool
 
 
 _DECLARED: dict[str, WorkloadCheck] = {}
@@ -54,16 +56,21 @@ def check(
     reads: Sequence[str] = (),
     is_one_fault: bool = False,
     effect: ProblemEffect = "instances",
+    is_symptom: bool = False,
+    misdirects_calls: bool = False,
 ) -> Callable[[DefectFinder], DefectFinder]:
     """The function's name is the problem's kind. Stored evidence holds it.
 
     Causes come before what they lead to in the `order`. `advice` may use {service}. `reads` names
     further resources, for `Snapshot.lists`. With `is_one_fault`, all that it finds is told as one.
+    The rest are as in `Problem`.
     """
 
     def declare(find: DefectFinder) -> DefectFinder:
         kind = find.__name__
-        declared = WorkloadCheck(kind, find, order, reads, is_one_fault, effect)
+        declared = WorkloadCheck(
+            kind, find, order, reads, is_one_fault, effect, is_symptom, misdirects_calls
+        )
         if _DECLARED.setdefault(kind, declared) is not declared:
             raise ValueError(f"two checks are named {kind}")
         message(f"problem.{kind}", **name)

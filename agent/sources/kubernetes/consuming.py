@@ -2,6 +2,7 @@
 
 import re
 
+from agent.analysis.vocabulary import WORDS
 from agent.sources.kubernetes.objects import Json, containers_of
 
 _VALUE = r"[\"']?[ \t]{0,4}[:=][ \t]{0,4}[\"']?(\w[\w.,-]{0,200})[\"']?\s{0,8}$"
@@ -9,8 +10,6 @@ _GROUP = re.compile(
     rf"(?im)(?:group[-_.]?id|(?:consumer|kafka)[-_.]?group(?:[-_.]?name)?|durable(?:[-_.]?name)?){_VALUE}"
 )
 _QUEUE = re.compile(rf"(?im)(?:queues?(?:[-_.]?names?)?|^-q){_VALUE}")
-# A producer names its queue too.
-_CONSUMER = re.compile(r"(?i)worker|consumer|processor|listener|subscriber|sidekiq")
 _MOST = 20
 _MOST_CHARACTERS = 100_000
 
@@ -22,7 +21,9 @@ def consumed_by_pod(name: str, template: Json) -> set[str]:
         argv = "\n".join([*container.get("command", []), *container.get("args", [])])
         lines.append(re.sub(r"(?m)^(-[\w.-]+)\n(?!-)", r"\1=", argv))
     text = "\n".join(lines)[:_MOST_CHARACTERS]
-    return _names(_GROUP, text) | (_names(_QUEUE, text) if _CONSUMER.search(name) else set())
+    # A producer names its queue too.
+    queues = _names(_QUEUE, text) if WORDS.hosts.consumers.search(name) else set()
+    return _names(_GROUP, text) | queues
 
 
 def groups_of_config_map(config_map: Json) -> set[str]:

@@ -125,6 +125,8 @@ def _merged(check: WorkloadCheck, faults: list[Defect], seen: Snapshot) -> list[
                 effect=group[0].effect or check.effect,
                 culprit=group[0].culprit,
                 fix=group[0].fix,
+                is_symptom=check.is_symptom,
+                misdirects_calls=check.misdirects_calls,
             )
         )
     return sorted(problems, key=lambda each: -len(each.instances))

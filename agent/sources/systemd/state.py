@@ -8,7 +8,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, Field
 
 from agent.analysis.runtime_state import Instance, Problem
-from memory.phrases import Moment, say
+from memory.phrases import Moment, Phrase, say
 
 # Failures further apart than this do not belong together.
 RECENT_SECONDS = 600
@@ -114,16 +114,20 @@ class UnitState(BaseModel):
                 since=Moment(at=began),
                 result=result,
             )
-            found.append(Problem(kind="crash_loop", detail=detail, instances=[host], since=began))
+            found.append(_crash_loop(detail, host, began))
         elif journal is None and self._seems_to_loop(now):
             detail = say("systemd.restarts", host=host, count=self.restarts, state=self.summary)
-            found.append(Problem(kind="crash_loop", detail=detail, instances=[host]))
+            found.append(_crash_loop(detail, host, None))
         return found
 
     def _seems_to_loop(self, now: float) -> bool:
         is_new = now - (self.changed_at or 0) < _JUST_STARTED_SECONDS
         is_unsteady = self.state == "failed" or (self.state != "stopped" and is_new)
         return self.restarts >= _LOOP_FAILURES and is_unsteady
+
+
+def _crash_loop(detail: Phrase, host: str, since: float | None) -> Problem:
+    return Problem(kind="crash_loop", detail=detail, instances=[host], since=since, is_symptom=True)
 
 
 def _time(shown: str) -> float | None:

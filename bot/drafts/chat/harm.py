@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from agent.actions.symptoms import FELT_BY_USERS
 from agent.analysis.digests import Observation
 from agent.analysis.metrics.signals import failing_share, in_seconds, is_harmful, is_outbound
+from agent.analysis.ranking.call_graph import CallGraph
 from agent.catalog import Catalog
 from agent.tools.describing import at_most, is_down
 from memory.phrases import Phrase, names
@@ -97,10 +98,7 @@ def steady_failures(seen: Observation) -> Phrase | None:
 
 def dependents_of(service: str, catalog: Catalog) -> list[str]:
     """Its callers, and theirs, nearest first."""
-    reached = [service]
-    for name in reached:
-        reached += [caller for caller in catalog.callers(name) if caller not in reached]
-    return reached[1:]
+    return CallGraph(catalog.calls).upstream(service)
 
 
 def some_names(services: list[str]) -> Phrase:

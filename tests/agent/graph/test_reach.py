@@ -54,6 +54,8 @@ async def read_besides(tmp_path, services, shared=None, text="why is web failing
         ("dial tcp: lookup rates.example.com on 10.0.0.10:53: no such host", {"coredns"}),
         ("getaddrinfo EAI_AGAIN rates.example.com", {"coredns"}),
         ("socket.gaierror: [Errno -3] Temporary failure in name resolution", {"coredns"}),
+        ("curl: (28) Resolving timed out after 5000 milliseconds", {"coredns"}),
+        ("调用失败：域名解析失败", {"coredns"}),
         ("KeyError: 'total'", set()),
     ],
 )

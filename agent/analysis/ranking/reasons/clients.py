@@ -12,16 +12,6 @@ from agent.analysis.ranking.runtime import change_before
 from agent.analysis.ranking.suspects import Reason
 from memory.phrases import Moment, say
 
-# What a heavy client does to a server.
-_OF_LOAD = (
-    "slow_query",
-    "lock",
-    "transaction",
-    "connection_limit",
-    "throttled",
-    "rate_limit",
-    "replication_lag",
-)
 # An onset is only as exact as the samples and slots that it was found in.
 _BLUR_SECONDS = 120
 _SUSPEND = '{"spec":{"suspend":true}}'
@@ -76,9 +66,7 @@ def _was_overwhelmed(server: str, start: float, scene: RankingScene) -> bool:
     hurt = [s for s in (server, *scene.graph.callers[server]) if scene.suffers(s)]
     onsets = [scene.cases[s].findings.onset for s in (server, *hurt)]
     onset = min(filter(None, onsets), default=None)
-    is_loaded = case.findings.weight(*RESOURCES) >= 1
-    if case.why:
-        is_loaded = any(each in case.why.kind for each in _OF_LOAD)
+    is_loaded = case.why.by_batch if case.why else case.findings.weight(*RESOURCES) >= 1
     is_timely = onset is not None and -_BLUR_SECONDS <= onset - start <= TOGETHER_SECONDS
     return bool(hurt) and is_loaded and is_timely
 

@@ -1,7 +1,5 @@
 """A queue grows at the broker, and the fault is with whatever should be reading it."""
 
-import re
-
 from agent.analysis.metrics.signals import is_backlog
 from agent.analysis.ranking import dependencies
 from agent.analysis.ranking.findings import Findings
@@ -9,16 +7,14 @@ from agent.analysis.ranking.reasons.instances import restart
 from agent.analysis.ranking.reasons.scene import RankingScene
 from agent.analysis.ranking.runtime import change_before
 from agent.analysis.ranking.suspects import Reason, few_names
+from agent.analysis.vocabulary import WORDS
 from memory.phrases import say
-
-_OF_A_CONSUMER = re.compile(r"worker|consumer|processor|listener|subscriber|sidekiq")
-_OF_A_QUEUE = ("no_consumers", "backlog", "old_backlog", "dead_letters", "redelivering")
 
 
 def explain(scene: RankingScene) -> None:
     for broker, case in scene.cases.items():
         why, users = case.why, sorted(scene.graph.callers[broker])
-        is_backed_up = why.kind in _OF_A_QUEUE if why else _has_only_a_backlog(case.findings)
+        is_backed_up = why.is_of_a_queue if why else _has_only_a_backlog(case.findings)
         if case.victim_of or not (is_backed_up and users and dependencies.is_server(broker)):
             continue
         faulty = [user for user in users if _has_a_fault(user, broker, scene)]
@@ -54,7 +50,7 @@ def _signs(user: str, broker: str, scene: RankingScene) -> tuple[bool, ...]:
     case, onset = scene.cases[user], scene.cases[broker].findings.onset
     was_released = bool(onset and change_before(case.findings.rollouts, onset))
     is_unwell = bool(case.absence) or scene.suffers(user)
-    return was_released, bool(_OF_A_CONSUMER.search(user)), is_unwell, user in scene.asked
+    return was_released, bool(WORDS.hosts.consumers.search(user)), is_unwell, user in scene.asked
 
 
 def _blame(consumer: str, why: Reason, scene: RankingScene) -> None:

@@ -207,6 +207,7 @@ def _reason(
         witness=said.witness,
         by_change=failure.by_change,
         by_load=failure.by_load,
+        by_batch=failure.by_batch,
         is_cleared_by_restart=failure.is_cleared_by_restart,
     )
 

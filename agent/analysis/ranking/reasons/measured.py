@@ -12,9 +12,6 @@ from agent.analysis.ranking.suspects import Reason
 from agent.analysis.runtime_state import Problem
 from memory.phrases import say
 
-# The settings that say why a host is not found.
-_MISLEADING = ("wrong_address", "dns_policy")
-
 
 @dataclass(frozen=True)
 class Measured:
@@ -34,7 +31,14 @@ def measured_in(name: str, seen: Observation, context: str | None = None) -> Ite
             )
     if seen.metrics and not seen.metrics.stale:
         for each in conditions_in(name, seen.metrics, context):
-            reason = Reason(kind=each.kind, says=each.says, fix=each.fix, by_change=each.by_change)
+            reason = Reason(
+                kind=each.kind,
+                says=each.says,
+                fix=each.fix,
+                by_change=each.by_change,
+                by_batch=each.by_batch,
+                is_of_a_queue=each.is_of_a_queue,
+            )
             yield Measured(reason, each.since, each.is_acute, each.is_symptom, each.is_standing)
 
 
@@ -48,9 +52,7 @@ def explain_limits(scene: RankingScene) -> None:
         # A blocked drain harms the node's upkeep, and no request.
         limits = [p for p in limits if p.kind != "drain_blocked"]
         if case.why:
-            limits = [
-                p for p in limits if case.why.kind == "unknown_host" and p.kind in _MISLEADING
-            ]
+            limits = [p for p in limits if case.why.kind == "unknown_host" and p.misdirects_calls]
         if case.rollout or scene.is_handed_down(service):
             continue
         for problem in limits[:1]:
@@ -63,7 +65,7 @@ def explain_limits(scene: RankingScene) -> None:
 
 
 def _could_come_of(problem: Problem, findings: Findings) -> bool:
-    if problem.kind in _MISLEADING:
+    if problem.misdirects_calls:
         errors = [each for each in findings.complaints if each.weight >= TROUBLE]
         return any(
             each.tells_of("cannot_connect", "no_such_name", "call_failed") for each in errors

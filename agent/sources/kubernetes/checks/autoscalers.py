@@ -28,8 +28,8 @@ _SETTLING_SECONDS = 180
 
 _AT_MOST = message(
     "kubernetes.autoscaler.at_most",
-    en="HPA {name} is at its maximum of {most} replicas",
-    zh="HPA {name} 已达到 {most} 个副本的上限",
+    en="HPA {name} allows at most {most} replicas",
+    zh="HPA {name} 最多允许 {most} 个副本",
 )
 _FIGURES = message(
     "kubernetes.autoscaler.figures",

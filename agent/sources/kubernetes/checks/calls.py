@@ -39,6 +39,7 @@ _SERVICE_PREFIX = 12
         "en": "Set the dnsPolicy of {service} to ClusterFirst.",
         "zh": "把 {service} 的 dnsPolicy 设为 ClusterFirst。",
     },
+    misdirects_calls=True,
 )
 def dns_policy(seen: Snapshot) -> Iterator[Defect]:
     spec, own = seen.workload.template["spec"], seen.workload.target.namespace
@@ -73,6 +74,7 @@ def dns_policy(seen: Snapshot) -> Iterator[Defect]:
         "en": "Correct the address in the variables of {service}.",
         "zh": "更正 {service} 环境变量中的地址。",
     },
+    misdirects_calls=True,
 )
 def wrong_address(seen: Snapshot) -> Iterator[Defect]:
     spec = seen.workload.template["spec"]

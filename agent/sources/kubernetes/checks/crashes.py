@@ -98,6 +98,7 @@ def port_conflict(seen: Snapshot) -> Iterator[Defect]:
         " will not help.",
         "zh": "查看 {service} 崩溃前最后的日志。重启没有帮助。",
     },
+    is_symptom=True,
 )
 def crash_loop(seen: Snapshot) -> Iterator[Defect]:
     for container in containers_in(seen, "loop"):
@@ -122,6 +123,7 @@ def crash_loop(seen: Snapshot) -> Iterator[Defect]:
         "zh": "查看 {service} 崩溃前最后的日志。",
     },
     is_one_fault=True,
+    is_symptom=True,
 )
 def recurring_crash(seen: Snapshot) -> Iterator[Defect]:
     for container in containers_in(seen, None):
@@ -146,6 +148,7 @@ def recurring_crash(seen: Snapshot) -> Iterator[Defect]:
         "en": "See what the init container of {service} is waiting for.",
         "zh": "查看 {service} 的初始化容器在等待什么。",
     },
+    is_symptom=True,
 )
 def init_stuck(seen: Snapshot) -> Iterator[Defect]:
     for container in containers_in(seen, None):

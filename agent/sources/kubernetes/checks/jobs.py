@@ -49,6 +49,7 @@ _REFUSALS = (
         "zh": "先解决 {service} 日志中报告的问题，再重新运行。",
     },
     is_one_fault=True,
+    is_symptom=True,
 )
 def job_failed(seen: Snapshot) -> Iterator[Defect]:
     job = last_ended(seen.workload.runs)
@@ -76,6 +77,7 @@ def job_failed(seen: Snapshot) -> Iterator[Defect]:
         "en": "See what the run of {service} waits for, or delete it.",
         "zh": "查明 {service} 的这次运行在等待什么，或将其删除。",
     },
+    is_symptom=True,
 )
 def job_stuck(seen: Snapshot) -> Iterator[Defect]:
     runs, spec = seen.workload.runs, seen.workload.spec

@@ -28,6 +28,7 @@ _GATE_SECONDS = 300
         "what its health depends on.",
         "zh": "核对探针的端口、路径与 {service} 是否一致，并检查其健康状态依赖什么。",
     },
+    is_symptom=True,
 )
 def probe_failing(seen: Snapshot) -> Iterator[Defect]:
     for container in containers_in(seen, "killed", "unready", "warming"):

@@ -71,6 +71,7 @@ def finalizer_stuck(seen: Snapshot) -> Iterator[Defect]:
         "en": "See why the new pods of {service} do not become ready, or roll it back.",
         "zh": "查明 {service} 的新 Pod 为何未就绪，或将其回滚。",
     },
+    is_symptom=True,
 )
 def rollout_stuck(seen: Snapshot) -> Iterator[Defect]:
     workload = seen.workload

@@ -7,10 +7,10 @@ from agent.analysis.fixes import Fix
 from agent.analysis.ranking.ranker import rank
 from agent.analysis.ranking.reasons.scene import Placement, WorkloadAddress
 from agent.analysis.readings import Feature, ToolReading
-from agent.analysis.runtime_state import Edit, Instance, Problem, Rollout, ServiceStatus
+from agent.analysis.runtime_state import Edit, Instance, Rollout, ServiceStatus
 from agent.analysis.things import Thing
 from memory.phrases import verbatim
-from tests.support.digests import FAILING, NOW, ONSET, line, log, metrics
+from tests.support.digests import FAILING, NOW, ONSET, line, log, metrics, problem
 
 FIX = Fix(advice=verbatim("mend it"))
 TIMEOUT = "call to db timed out"
@@ -94,7 +94,7 @@ def test_one_kind_of_error_in_many_gets_one_verdict():
 def test_a_crash_loops_last_words_count_though_they_are_not_new():
     status = ServiceStatus(
         instances=[Instance(name="0", state="failed")],
-        problems=[Problem(kind="crash_loop", detail=verbatim("exit 1"), instances=["0"])],
+        problems=[problem("crash_loop", "exit 1", instances=["0"])],
     )
     said = [
         line(text, 5, trend="steady") for text in ("Application run failed", "DB_URL is not set")
@@ -206,8 +206,8 @@ def test_an_ailing_node_is_blamed_only_for_what_is_on_it():
 
 def test_one_quota_that_holds_back_several_is_the_suspect():
     quota = Thing(kind="ResourceQuota", name="shop/compute")
-    problem = Problem(kind="quota", detail=verbatim("cpu"), culprit=quota, since=ONSET)
-    held = Observation(status=ServiceStatus(instances=[], desired=2, problems=[problem]))
+    full = problem("quota", "cpu", culprit=quota, since=ONSET)
+    held = Observation(status=ServiceStatus(instances=[], desired=2, problems=[full]))
     assert first(api=held, web=held).thing == quota
 
 
@@ -222,6 +222,22 @@ def test_a_batch_is_blamed_if_its_server_was_overwhelmed_as_it_began(started, cu
         backfill=Observation(status=job),
     )
     assert lead.service == culprit
+
+
+@pytest.mark.parametrize(
+    ("moved", "culprit"),
+    [({"lock_waits": (0, 40)}, "backfill"), ({"clock_offset_seconds": (0, 90)}, "db")],
+)
+def test_a_batch_is_blamed_for_a_lock_and_not_for_a_clock(moved, culprit):
+    job = ServiceStatus(instances=[Instance(name="a", state="running", started_at=ONSET - 30)])
+    lead = first(
+        "api>db backfill>db",
+        layout=Layout(addresses={"backfill": Address(None, "ns", "Job", "backfill")}),
+        api=failing(TIMEOUT),
+        db=Observation(metrics=metrics(latency_ms=(2, 2000), **moved)),
+        backfill=Observation(status=job),
+    )
+    assert (lead.service, bool(lead.why)) == (culprit, True)
 
 
 def test_a_vendor_is_known_by_its_sdks_error():
@@ -282,10 +298,8 @@ def test_a_policy_that_cuts_no_known_call_is_not_blamed_for_a_callers_timeouts()
 
 def with_problem(kind, seen=None, **more):
     seen = seen or spread("x", "")
-    problem = Problem(kind=kind, detail=verbatim(kind), since=ONSET, **more)
-    return seen.model_copy(
-        update={"status": seen.status.model_copy(update={"problems": [problem]})}
-    )
+    found = problem(kind, kind, since=ONSET, **more)
+    return seen.model_copy(update={"status": seen.status.model_copy(update={"problems": [found]})})
 
 
 def test_replaced_evictions_do_not_outrank_a_bad_release():

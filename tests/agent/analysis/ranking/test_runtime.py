@@ -4,10 +4,11 @@ from agent.analysis.alert import Alert
 from agent.analysis.digests import LogDigest, LogPattern, MetricDigest, MetricShift, Observation
 from agent.analysis.ranking.ranker import rank
 from agent.analysis.ranking.runtime import change_behind, outage, still_serves
-from agent.analysis.runtime_state import Instance, Problem, Rollout, ServiceStatus
+from agent.analysis.runtime_state import Instance, Rollout, ServiceStatus
 from agent.analysis.things import Thing
 from agent.analysis.weights import Weights
 from memory.phrases import verbatim
+from tests.support.digests import problem
 
 NOW = 1_000_000
 ONSET = NOW - 120
@@ -20,7 +21,7 @@ FAILING = MetricDigest(series=1, last_sample=NOW, shifts=[SHIFT])
 def status(kind=None, *states, since=ONSET, desired=None, **more):
     return ServiceStatus(
         instances=[Instance(name=str(n), state=state) for n, state in enumerate(states)],
-        problems=[Problem(kind=kind, detail=verbatim("why"), since=since, **more)] if kind else [],
+        problems=[problem(kind, since=since, **more)] if kind else [],
         desired=len(states) if desired is None else desired,
     )
 

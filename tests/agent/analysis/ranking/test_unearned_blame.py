@@ -4,15 +4,15 @@ import pytest
 
 from agent.analysis.digests import Observation
 from agent.analysis.ranking.ranker import rank
-from agent.analysis.runtime_state import Instance, Problem, Rollout, ServiceStatus
+from agent.analysis.runtime_state import Instance, Rollout, ServiceStatus
 from memory.phrases import verbatim
-from tests.support.digests import FAILING, NOW, ONSET, line, log, metrics, ranking
+from tests.support.digests import FAILING, NOW, ONSET, line, log, metrics, problem, ranking
 
 
 def status(kind, running, since):
     return ServiceStatus(
         instances=[Instance(name=str(n), state="running") for n in range(running)],
-        problems=[Problem(kind=kind, detail=verbatim("why"), since=since)],
+        problems=[problem(kind, since=since)],
         desired=running,
     )
 
