@@ -16,8 +16,8 @@ from bot.commands.registry import command
 from bot.inbox.tasks import Task
 from bot.understanding.context import ChatContext
 from bot.understanding.filters import split_filters
-from bot.understanding.language import asking_line
 from bot.understanding.past_subject import may_name_a_trouble, names_a_trouble, without_the_asking
+from bot.understanding.pastes import asking_line
 from bot.understanding.phrasing import own_line
 from bot.views.cases import CaseList
 from config.settings import Settings

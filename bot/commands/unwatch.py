@@ -4,9 +4,9 @@ import re
 
 from bot.commands.registry import command
 from bot.understanding.conversation import Conversation
+from bot.understanding.phrasing import own_line
 from bot.watches.place import is_visible
 from bot.watches.telling import listed, subject_of
-from bot.watches.thresholds import plain_line
 from bot.watches.watch import ServiceWatch, end_watch, watches_in
 from memory.db.outbox import Notice, Outbox
 from memory.phrases import say
@@ -55,7 +55,7 @@ async def unwatch(chat: Conversation, outbox: Outbox) -> Notice:
 
 def _meant(chat: Conversation, here: list[ServiceWatch]) -> list[ServiceWatch]:
     """Where the words fit several, this thread's come first, and then the sender's own."""
-    line, catalogs = plain_line(chat.text), chat.room.environments.catalogs
+    line, catalogs = own_line(chat.text).casefold(), chat.room.environments.catalogs
     if numbers := set(map(int, _NUMBER.findall(line))):
         return [watch for watch in here if watch.number in numbers]
     named = {name for catalog in catalogs.values() for name in catalog.names.guess(line)}

@@ -56,7 +56,7 @@ class MessageReader:
             else await asyncio.to_thread(read_by_example, message, has_report=has_report)
         )
         if (meant := chat.received.choices.get(MEANING)) == QUESTION:
-            return Reading([as_a_question(reading)])
+            return replace(reading, intents=[as_a_question(reading)], guesses=[])
         if (name := meant or chat.received.choices.get(GUESS, "")) in message.repertoire.by_name:
             intent = await asyncio.to_thread(message.intent_for, name)
             return replace(reading, intents=[replace(intent, is_guess=not meant)], guesses=[])
@@ -72,7 +72,7 @@ class MessageReader:
             and not any(each.kind in ("act", "undo") for each in reading.guesses)
         ):
             # Words in the midst of an investigation are most likely about it.
-            return Reading([Intent("investigate", INVESTIGATE)])
+            return replace(reading, intents=[Intent("investigate", INVESTIGATE)], guesses=[])
         return reading
 
     async def _is_about_a_past_case(

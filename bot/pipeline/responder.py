@@ -71,12 +71,19 @@ class Responder:
             if reading.intents
             else FirstResponse(None)
         )
-        if not reading.declined:
+        return await self.with_bans(chat, reading, response)
+
+    async def with_bans(
+        self, chat: Conversation, reading: Reading | None, response: FirstResponse
+    ) -> FirstResponse:
+        """What a message rules out holds even if its request is refused, or asked back."""
+        if not (reading and reading.declined):
             return response
         held = await hold(chat, self.ledger, reading)
         task = response.task or await _holding(chat)
         response = replace(response, task=_declining(task, reading.declined))
-        return replace(response, aside=held) if reading.intents else replace(response, view=held)
+        is_alone = not reading.intents and response.view is None
+        return replace(response, view=held) if is_alone else replace(response, aside=held)
 
     async def _respond(self, chat: Conversation, intent: Intent) -> FirstResponse:
         if intent.is_guess:
@@ -112,7 +119,7 @@ class Responder:
             return found.finding
 
         assert request.command is not None
-        completer = Completer(catalog, read, room.chosen, room.subject, intent.kind != "act")
+        completer = Completer(catalog, read, room, intent.kind != "act")
         return await completer.completed(request.command, intent.vague)
 
     async def _obey(self, chat: Conversation, command: Command, intent: Intent) -> FirstResponse:

@@ -101,7 +101,9 @@ class Triage(WorkLoop):
         except Refusal as refusal:
             data = {"reason": refusal.reason.key}
             entry = Entry("refusal", thread=chat.thread, run_id=run_id, data=data)
-            await self._settle(chat, FirstResponse(Notice(lines=[refusal.reason])), reading, entry)
+            response = FirstResponse(Notice(lines=[refusal.reason]))
+            response = await self._responder.with_bans(chat, reading, response)
+            await self._settle(chat, response, reading, entry)
         except Unclear as unclear:
             question = Question(
                 run_id=run_id,
@@ -110,9 +112,9 @@ class Triage(WorkLoop):
                 options=unclear.options,
                 labels=unclear.labels,
             )
-            await self._settle(
-                chat, FirstResponse(question, "asking", f"question:{unclear.topic}"), reading
-            )
+            response = FirstResponse(question, "asking", f"question:{unclear.topic}")
+            response = await self._responder.with_bans(chat, reading, response)
+            await self._settle(chat, response, reading)
         except StorageError:
             raise
         except Exception as error:

@@ -38,15 +38,19 @@ def _by_words(message: ParsedMessage, has_report: bool) -> Reading:
     if exact := _exact(message):
         return Reading([exact], is_exact=True)
     declined = message.declined()
+    is_forbidden = any(each.mood == "forbids" for each in message.talk)
     orders = _orders(message)
     if _recalls(message, orders, has_report):
-        return Reading([message.intent_for(RECALL)], is_exact=True)
+        # Of a trouble elsewhere, "pods do not restart" is only the symptom.
+        is_ban = is_forbidden and (has_report or any(each.service for each in declined))
+        return Reading(
+            [message.intent_for(RECALL)], declined=declined if is_ban else [], is_exact=True
+        )
     reading = orders or plain_request(message, bool(declined), has_report)
     if any(message.repertoire.by_name[each.name].teaches for each in reading.intents):
         # "We restarted it, and that was the fix" rules nothing out.
         return reading
-    is_tried = not any(each.mood == "forbids" for each in message.talk)
-    return replace(reading, declined=declined, is_tried=is_tried)
+    return replace(reading, declined=declined, is_tried=not is_forbidden)
 
 
 def _exact(message: ParsedMessage) -> Intent | None:

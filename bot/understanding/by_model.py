@@ -44,7 +44,7 @@ def as_understood(
         intents = sorted(intents, key=lambda each: each.kind == "question")[:1]
     doubted = [each for each in intents if _is_doubted(each, message)]
     if doubted or (understood.unsure and intents):
-        return Reading(guesses=doubted or intents)
+        return replace(by_example, intents=[], guesses=doubted or intents)
     asked = {each.name for each in intents}
     named = [
         name

@@ -1,9 +1,10 @@
 """Cuts a message into clauses, each of which may ask for something."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from bot.understanding.masking import QUOTE
+from bot.understanding.masking import QUOTE, Masked
 
 _KEPT = rf"{QUOTE.pattern}|\boff.and.(?:back )?on\b|\bstop and start\b|\band (?:bring|a half)\b"
 _STOPS = r"[,;!。…—]+|\?+|\.+(?= |$)|:(?![\w/])|(?<![a-z0-9]):|:(?=[^\x00-\x7f])| -+ "
@@ -28,6 +29,18 @@ class Clause:
     is_tied: bool = False
     # An "and" or a "then" comes before it, so it may be a further request.
     is_added: bool = False
+
+
+@dataclass(frozen=True)
+class ScoredClause:
+    clause: Clause
+    masked: Masked
+    # Best first.
+    scores: Mapping[str, float]
+
+    @property
+    def best(self) -> str:
+        return next(iter(self.scores), "")
 
 
 def clauses_of(line: str) -> list[Clause]:

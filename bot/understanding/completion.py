@@ -17,7 +17,8 @@ from agent.sources.kubernetes.tools.capacity import check_capacity
 from agent.sources.kubernetes.tools.workloads import rollout_history
 from agent.tools.registry import declared_tools
 from agent.tools.status import check_service_status
-from bot.understanding.context import Unclear
+from bot.understanding.context import ChatContext, Unclear
+from bot.understanding.end_times import read_end
 from bot.understanding.lexicon import lexicon
 from bot.understanding.which_service import owner_of
 from memory.phrases import Phrase, Refusal, say, shorten, verbatim
@@ -30,9 +31,7 @@ _NEEDS: dict[str, Need] = {"memory_limit": "more_memory", "cpu_limit": "more_cpu
 class Completer:
     catalog: Catalog
     read: Callable[[ToolCall], Awaitable[Finding]]
-    chosen: Mapping[str, str]
-    # The service that the thread is about.
-    subject: str | None
+    room: ChatContext
     # Nothing will be proposed, so the likeliest value will do, and nothing is asked.
     is_supposed: bool = False
 
@@ -52,7 +51,7 @@ class Completer:
             if name in _NEEDS:
                 call = await self._with_more(call, _NEEDS[name])
                 continue
-            value = self.chosen.get(name) or await completers[name](call, said)
+            value = self.room.chosen.get(name) or await completers[name](call, said)
             call = _having(
                 call, name, value if name in ("alert", "instance", "node") else int(value)
             )
@@ -133,6 +132,9 @@ class Completer:
 
     async def _minutes(self, call: ToolCall, said: str) -> str:
         most = declared_tools()[call.tool].schema()["properties"]["minutes"].get("maximum", 1440)
+        end = read_end(said, self.room.now, self.room.zone)
+        if end and (left := math.ceil((end - self.room.now) / 60)) <= most:
+            return str(left)
         spans = [minutes for minutes in (60, 240, 480) if minutes < most] + [most]
         labels = {str(each): say("ask.hours", count=each / 60) for each in spans}
         return self._ask("minutes", say("ask.minutes", hours=most / 60), labels)
@@ -143,7 +145,9 @@ class Completer:
         )
         by_service = {name: seen.alerts or [] for name, seen in found.concerns.items()}
         every = [*(alert for own in by_service.values() for alert in own), *found.stray_alerts]
-        loud = [alert for alert in by_service.get(self.subject or "") or every if not alert.muted]
+        loud = [
+            alert for alert in by_service.get(self.room.subject or "") or every if not alert.muted
+        ]
         if not (names := list(dict.fromkeys(alert.name for alert in loud))):
             raise Refusal(
                 say(

@@ -70,7 +70,7 @@ def order_for(name: str, words: str, line: str, environments: Environments) -> I
         is_open_ended = "minutes" not in args and _UNTIL.search(own.text)
         if is_open_ended or args.get("minutes", 0) > parameters["minutes"].get("maximum", math.inf):
             args.pop("minutes", None)
-            vague["minutes"] = ""
+            vague["minutes"] = words if is_open_ended else ""
     if "memory_limit" in parameters and not args and (limit := wants_more_of(words)):
         vague[limit] = ""
     if "cordoned" in parameters:
@@ -85,7 +85,8 @@ def order_for(name: str, words: str, line: str, environments: Environments) -> I
         args |= values_in(line, around, ["alert"])
         vague |= {} if "alert" in args else {"alert": " ".join(spoken.others_in(own.text))}
     place = _place(words, args, environments)
-    given = " ".join(map(str, [place, *args.values(), *vague.values()])).casefold()
+    said = (value for name, value in vague.items() if name != "minutes")
+    given = " ".join(map(str, [place, *args.values(), *said])).casefold()
     about, is_elsewhere = (
         ("", False)
         if "instance" in args and not own.all("service")

@@ -14,14 +14,15 @@ from agent.environments import Environments
 from agent.name_matching import names_a_kind
 from agent.request import Declined
 from agent.sources.protocols import Traces
+from bot.understanding.action_talk import ActionTalk, talk_of_actions
 from bot.understanding.action_words import action_words, plain_rest
-from bot.understanding.clauses import clauses_of
+from bot.understanding.clauses import ScoredClause, clauses_of
 from bot.understanding.intents import Intent
-from bot.understanding.language import is_pasted
 from bot.understanding.lexicon import lexicon, word_list
 from bot.understanding.masking import Masked, mask
-from bot.understanding.moods import ASKING, ActionTalk, ScoredClause, is_a_question, talk_of_actions
+from bot.understanding.moods import ASKING, is_a_question
 from bot.understanding.orders import corrected, is_misaimed, order_for
+from bot.understanding.pastes import is_pasted
 from bot.understanding.phrasing import LONGEST_COMMAND, own_line
 from bot.understanding.repertoire import (
     REMARK,

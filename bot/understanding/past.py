@@ -8,10 +8,10 @@ import re
 
 from bot.understanding.action_words import action_words
 from bot.understanding.intents import Reading
-from bot.understanding.language import asking_line, is_pasted
 from bot.understanding.lexicon import lexicon
 from bot.understanding.parsing import ParsedMessage
 from bot.understanding.past_subject import is_a_whole_symptom, names_a_trouble, without_the_asking
+from bot.understanding.pastes import asking_line, is_pasted
 from bot.understanding.repertoire import INVESTIGATE, RECALL
 from bot.understanding.tenses import ClauseTime, is_long_ago, names_a_day, times_of
 

@@ -1,9 +1,10 @@
 """What a message that orders no action most likely asks for, or else the best guesses."""
 
+from bot.understanding.clauses import ScoredClause
 from bot.understanding.intents import Intent, Reading
 from bot.understanding.lexicon import lexicon
 from bot.understanding.masking import Masked
-from bot.understanding.moods import ASKING, ScoredClause, is_a_question
+from bot.understanding.moods import ASKING, is_a_question
 from bot.understanding.parsing import ParsedMessage
 from bot.understanding.repertoire import (
     HEALTH,

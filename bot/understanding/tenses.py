@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from bot.understanding.clauses import ScoredClause
 from bot.understanding.lexicon import lexicon
-from bot.understanding.moods import ScoredClause, is_a_question
+from bot.understanding.moods import is_a_question
 from bot.understanding.parsing import ParsedMessage
 from bot.understanding.repertoire import RECALL
 from memory.files.days import days_in

@@ -3,7 +3,8 @@
 import re
 from datetime import datetime, timedelta, tzinfo
 
-from bot.understanding.phrasing import UNIT_SECONDS, number, own_line
+from bot.understanding.clock_times import seconds_in, times_meant
+from bot.understanding.phrasing import UNIT_SECONDS, own_line
 from bot.understanding.zones import zones_beside
 
 _NUMBER_ZH = r"\d{1,4}(?:\.\d)?|[零一二两三四五六七八九十几]{1,3}"
@@ -47,34 +48,21 @@ def read_since(text: str, now: float, zone: tzinfo) -> float | None:
                 return at
     for pattern in _SPANS:
         if match := re.search(pattern, words):
-            half = 0.5 if match.groupdict().get("half") else 0
-            amount = number(match["amount"]) + half if match["amount"] else half or 1
-            return now - amount * UNIT_SECONDS[match["unit"][0]] if amount else None
+            and_a_half = bool(match.groupdict().get("half"))
+            seconds = seconds_in(match["amount"], match["unit"], and_a_half=and_a_half)
+            return now - seconds if seconds else None
     return (
         now - UNIT_SECONDS["d"] if re.search("since yesterday|昨天(?:开始|以来)", words) else None
     )
 
 
 def _clock(parts: dict[str, str | None], now: float, zone: tzinfo) -> float | None:
-    hour = int(number(parts["hour"] or "0"))
-    minute = 30 if parts["minute"] == "半" else int(number(parts["minute"] or "0"))
-    if hour > 23 or minute > 59:
-        return None
-    hours, days_back = [hour], [1] if parts["day"] or parts.get("day_after") else [0, 1]
-    if parts["day"] == "昨晚" and hour % 12 < 6:
+    is_last_night = parts["day"] == "昨晚"
+    part = "昨晚" if is_last_night else parts["part"]
+    today, candidates = datetime.fromtimestamp(now, zone).date(), []
+    for at in times_meant(parts["hour"] or "0", parts["minute"], part):
+        days_back = [1] if parts["day"] or parts.get("day_after") else [0, 1]
         # Last night's small hours belong to today.
-        hours, days_back = [hour % 12], [0]
-    elif parts["part"] in ("pm", "下午", "晚上") or parts["day"] == "昨晚":
-        hours = [hour % 12 + 12]
-    elif parts["part"] in ("am", "凌晨"):
-        hours = [hour % 12]
-    elif not parts["part"] and 0 < hour < 12 and not (parts["hour"] or "").startswith("0"):
-        # "2:30", said at three in the afternoon.
-        hours.append(hour + 12)
-    today = datetime.fromtimestamp(now, zone)
-    candidates = [
-        (today - timedelta(days=days)).replace(hour=h, minute=minute, second=0, microsecond=0)
-        for days in days_back
-        for h in hours
-    ]
-    return max((at.timestamp() for at in candidates if at.timestamp() <= now), default=None)
+        for days in [0] if is_last_night and at.hour < 12 else days_back:
+            candidates.append(datetime.combine(today - timedelta(days=days), at, zone).timestamp())
+    return max((at for at in candidates if at <= now), default=None)

@@ -2,9 +2,9 @@
 
 from agent.analysis.traces.ids import trace_id_in
 from bot.understanding.intents import Intent, Reading
-from bot.understanding.language import is_pasted
 from bot.understanding.lexicon import lexicon, word_list
 from bot.understanding.parsing import ParsedMessage
+from bot.understanding.pastes import is_pasted
 from bot.understanding.repertoire import INVESTIGATE, REMARK, REQUESTS
 
 _SHOW_TRACE, _SEARCH_LOGS = "show_trace", "search_logs"

@@ -6,9 +6,9 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from agent.tools.context import describe_duration
 from bot.inbox.received import Envelope
+from bot.understanding.end_times import read_end
 from bot.watches.judging import Checkup, judge, judge_level
 from bot.watches.reading import HealthReader, can_be_read
-from bot.watches.spans import read_end
 from bot.watches.telling import limit_of, reading_of, verdict_on
 from bot.watches.thread_trouble import seen_before
 from bot.watches.thresholds import Threshold, read_level
@@ -62,7 +62,8 @@ class WatchStarter:
     def _end(self) -> tuple[float, list[Phrase]]:
         settings, now = self.reader.settings, self.store.clock.now()
         limits, longest = settings.watches, settings.watches.max_hours * 3600
-        end = read_end(self.reader.request.text, now, settings.zone)
+        level = read_level(text := self.reader.request.text, [])
+        end = read_end(text, now, settings.zone, level.end if level else 0)
         if end and end > now + longest:
             return now + longest, [say("watches.longest", span=describe_duration(longest))]
         return end or now + limits.default_minutes * 60, []

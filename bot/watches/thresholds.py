@@ -1,12 +1,12 @@
 """A level that somebody names: "if p99 goes over 500 ms", "错误率超过 5%"."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 
 from agent.analysis.digests import MetricDigest, SignalKind
 from agent.analysis.metrics import signals
 from agent.analysis.metrics.units import unit_of
+from bot.understanding.phrasing import own_line
 from memory.keys import Record
 
 _AMOUNT = (
@@ -77,14 +77,9 @@ class AskedLevel:
         return self.value
 
 
-def plain_line(text: str) -> str:
-    """The asker's own line. Whatever follows it may be pasted."""
-    return unicodedata.normalize("NFKC", text.strip().partition("\n")[0][:400]).casefold()
-
-
 def read_level(text: str, services: list[str]) -> AskedLevel | None:
     """A service's name, such as error-pages or user_db, says nothing of the metric."""
-    line = plain_line(text)
+    line = own_line(text).casefold()
     match = next(filter(None, (pattern.search(line) for pattern in _LEVELS)), None)
     if match is None:
         return None

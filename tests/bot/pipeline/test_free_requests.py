@@ -137,6 +137,14 @@ async def test_what_is_ruled_out_is_said_and_not_proposed(failing, remark):
         assert titles(await bot.say("restart orders")) == ["Restart orders"]
 
 
+@pytest.mark.parametrize("request_too", ["undo that", "scale db up", "have we seen this before?"])
+async def test_a_ban_holds_whatever_becomes_of_the_request_beside_it(failing, request_too):
+    async with failing.running() as bot:
+        ban, _ = await bot.say(f"don't restart orders, {request_too}")
+        assert "I won't propose a restart of orders" in ban.text
+        assert titles(await bot.say("why is orders failing?")) == []
+
+
 async def test_it_says_so_beside_an_investigation_too(failing):
     async with failing.running() as bot:
         replies = await bot.say("I restarted orders twice already, why is it still failing?")
@@ -173,6 +181,16 @@ async def test_an_alert_is_found_by_its_service_or_its_kind_or_asked_for(plant):
     assert sorted(which.buttons) == ["DiskFull", "SlowQueries"] and other.buttons == [
         "HighErrorRate"
     ]
+
+
+@pytest.mark.parametrize("text", ["mute it until 9:30am", "mute till 09:30", "告警屏蔽到早上9点半"])
+async def test_a_silence_may_be_asked_for_by_its_end(plant, text):
+    async with firing([alert("HighErrorRate", NOW - 60, {"service": "orders"})]) as (url, _):
+        plant.config["sources"]["alerts"] = {"type": "alertmanager", "url": url}
+        async with plant.running():
+            # It is eight in the morning.
+            [card] = await plant.say(text)
+    assert "minutes=90" in card.text
 
 
 async def test_a_cause_in_free_words_closes_the_case(failing):

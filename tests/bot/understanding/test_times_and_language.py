@@ -33,6 +33,8 @@ NOW = datetime(2026, 3, 2, 15, 0, tzinfo=ZONE).timestamp()
         (30 + 24 * 60, ["since 14:30 yesterday", "since 06:30 utc yesterday"]),
         (4 * 60 + 30, ["since 08:00 IST"]),
         (180, ["since noon"]),
+        (120, ["中午1点开始"]),
+        (15 * 60, ["晚上12点开始", "昨晚12点开始"]),
         (14 * 60, ["昨晚1点开始报错"]),
         (None, ["went from 1.20 to 3.50", "deployed 3 days ago", "有一点起伏", "慢了一点之后"]),
         (90, ["last 1.5h", "最近一个半小时"]),
@@ -58,6 +60,7 @@ def test_times_in_the_configured_zone(minutes_ago, texts):
         ("订单服务报错 Connection is closed", "zh"),
         ("java.io.IOException: the pipe is broken\n这个报错看不懂", "zh"),
         ("why is this failing?\nERROR 请稍后再试好吗", "en"),
+        ("[FIRING:1] HighLatency\n这是什么问题", "zh"),
         ("?", None),
     ],
 )

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from agent.analysis.digests import MetricDigest
-from bot.watches.spans import read_end
+from bot.understanding.end_times import read_end
 from bot.watches.thresholds import read_level
 from bot.watches.track import Track
 from tests.support.telemetry import NOW
@@ -27,6 +27,11 @@ LEVELS = {"error_rate": 0, "latency_p99_seconds": 0.1, "cpu_percent": 30, "memor
         ("until 6", 120),
         ("until 6am", 14 * 60),
         ("till 18:30", 150),
+        ("until 9am UTC", 60),
+        ("until 6pm tomorrow", 26 * 60),
+        ("until noon", 20 * 60),
+        ("盯到明天中午1点", 21 * 60),
+        ("盯到今晚1点", 9 * 60),
         ("盯半小时", 30),
         ("帮我盯一个半小时", 90),
         ("盯一下，二十分钟", 20),
@@ -43,7 +48,8 @@ LEVELS = {"error_rate": 0, "latency_p99_seconds": 0.1, "cpu_percent": 30, "memor
 )
 def test_a_span(text, minutes):
     # It is four in the afternoon there.
-    end = read_end(text, NOW, ZoneInfo("Asia/Shanghai"))
+    level = read_level(text, [])
+    end = read_end(text, NOW, ZoneInfo("Asia/Shanghai"), level.end if level else 0)
     assert (end and (end - NOW) / 60) == minutes
 
 

@@ -1,10 +1,11 @@
-"""For how long somebody wants a watch: "for an hour", "半小时", "overnight", "until 18:00"."""
+"""For how long somebody wants a watch or a silence: "for an hour", "半小时", "until 18:00"."""
 
 import re
 from datetime import datetime, time, timedelta, tzinfo
 
-from bot.understanding.phrasing import UNIT_SECONDS, number
-from bot.watches.thresholds import plain_line, read_level
+from bot.understanding.clock_times import seconds_in, times_meant
+from bot.understanding.phrasing import own_line
+from bot.understanding.zones import zones_beside
 
 _COUNT_ZH = r"\d{1,4}(?:\.\d{1,2})?|[一二两三四五六七八九十几]{1,3}"
 _SPANS = (
@@ -26,6 +27,7 @@ _UNTIL = re.compile(
     r"(?P<part>凌晨|早上|上午|中午|下午|晚上|今晚)? ?"
     rf"(?P<hour>{_COUNT_ZH}) ?"
     r"(?:[:点] ?(?P<minute>\d\d|半)?|(?=[ap]m\b)|(?(english)(?=$|, )|(?!))) ?(?P<half>[ap]m\b)?"
+    r"(?=(?: ?[a-z]+ | )?(?P<day_after>tomorrow)|)"
 )
 _NIGHT = re.compile(
     r"over ?night|tonight|(?:the|all) night|(?:until|till) (?:the )?(?:morning|tomorrow)"
@@ -38,15 +40,18 @@ _MORNING = time(9)
 _LONGEST_CONDITION_SECONDS = 600
 
 
-def read_end(text: str, now: float, zone: tzinfo) -> float | None:
-    """None if the text does not say."""
-    line, today = plain_line(text), datetime.fromtimestamp(now, zone)
-    if (until := _UNTIL.search(line)) and (end := _until(until, today)):
-        return end
-    level = read_level(text, [])
+def read_end(text: str, now: float, zone: tzinfo, level_ends: int = 0) -> float | None:
+    """None if the text does not say. `level_ends` is where any "over 5%" ends in its own line."""
+    line, today = own_line(text).casefold(), datetime.fromtimestamp(now, zone)
+    if until := _UNTIL.search(re.sub(r"\b(until|till?) noon", r"\1 12:00", line)):
+        ends = (_until(until, today.astimezone(each)) for each in zones_beside(until, now, zone))
+        if end := min(filter(None, ends), default=None):
+            return end
     for match in (match for pattern in _SPANS for match in pattern.finditer(line)):
-        seconds = _seconds(match.groupdict())
-        is_condition = level and line[level.end : match.start()].strip() in ("for", "持续")
+        parts = match.groupdict()
+        count, minutes = parts["count"] or parts.get("word"), int(parts.get("minutes") or 0)
+        seconds = seconds_in(count, parts["unit"], and_a_half=bool(parts["half"])) + 60 * minutes
+        is_condition = level_ends and line[level_ends : match.start()].strip() in ("for", "持续")
         if seconds and not (is_condition and seconds <= _LONGEST_CONDITION_SECONDS):
             return now + seconds
     if _WEEKEND.search(line):
@@ -58,27 +63,11 @@ def read_end(text: str, now: float, zone: tzinfo) -> float | None:
     return _next(time(0), today) if _DAY.search(line) else None
 
 
-def _seconds(parts: dict[str, str | None]) -> float:
-    count, half = parts["count"] or parts.get("word"), 0.5 if parts["half"] else 0
-    units = number(count) + half if count else half or 1
-    return units * UNIT_SECONDS[(parts["unit"] or "")[0]] + 60 * int(parts.get("minutes") or 0)
-
-
 def _until(match: re.Match[str], today: datetime) -> float | None:
-    hour = int(number(match["hour"]))
-    minute = 30 if match["minute"] == "半" else int(match["minute"] or 0)
-    if hour > 24 or minute > 59:
-        return None
-    part, hours = match["half"] or match["part"], [hour % 24]
-    if part in ("pm", "下午", "晚上", "今晚"):
-        hours = [0 if hour == 12 and part in ("晚上", "今晚") else hour % 12 + 12]
-    elif part in ("am", "凌晨"):
-        hours = [hour % 12]
-    elif not (part or match["tomorrow"] or match["hour"].startswith("0")) and hour < 12:
-        hours.append(hour + 12)
-    if match["tomorrow"]:
-        today = datetime.combine(today.date(), time.max, today.tzinfo)
-    return min(_next(time(each, minute), today) for each in hours)
+    meant = times_meant(match["hour"], match["minute"], match["half"] or match["part"])
+    if match["tomorrow"] or match["day_after"]:
+        meant, today = meant[:1], datetime.combine(today.date(), time.max, today.tzinfo)
+    return min((_next(at, today) for at in meant), default=None)
 
 
 def _next(at: time, after: datetime) -> float:
