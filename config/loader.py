@@ -1,14 +1,12 @@
 """Reads the YAML file, `.env` and the environment into `Settings`."""
 
 import difflib
-import os
 import re
 from collections.abc import Hashable, Mapping
 from pathlib import Path
 from typing import Any, get_args
 
 import yaml
-from dotenv import dotenv_values
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
@@ -16,6 +14,7 @@ from config.errors import ConfigError
 from config.section import SettingsGroup
 from config.settings import Settings
 from config.source_types import source_types
+from config.variables import read_variables
 
 DEFAULT_FILE = Path("watchmate.yaml")
 
@@ -101,15 +100,6 @@ def _expanded(path: str | Path) -> Path:
         return Path(path).expanduser()
     except RuntimeError:
         raise ConfigError(f"The path {path} starts with the home of no known user") from None
-
-
-def read_variables() -> dict[str, str]:
-    try:
-        from_file = dotenv_values(".env", encoding="utf-8-sig")
-    except (OSError, UnicodeError) as error:
-        raise ConfigError(f"Cannot read .env as UTF-8 text: {error}") from None
-    merged = [*from_file.items(), *os.environ.items()]
-    return {name: value.strip() for name, value in merged if value and value.strip()}
 
 
 class _UniqueKeyLoader(yaml.SafeLoader):

@@ -19,6 +19,7 @@ from bot.cli.record import record
 from bot.cli.serve import chat, serve
 from bot.cli.setup import InitCommand, doctor, init
 from config.errors import InputError
+from config.variables import export_library_variables
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -45,6 +46,7 @@ VersionFlag = Annotated[
 @app.callback()
 def watchmate(config: ConfigOption = None, version: VersionFlag = False) -> None:
     """Investigates incidents, shows its evidence, and acts only when approved."""
+    export_library_variables()
 
 
 for command in (
