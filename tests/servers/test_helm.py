@@ -13,7 +13,7 @@ from tests.emulators.slack import SlackEmulator
 from tests.servers.cluster import MANIFESTS, manifest
 from tests.servers.pods import passes_its_probes, variables_of
 from tests.servers.programs import program
-from tests.support.process import serving
+from tests.support.process import serving, watchmate
 
 CHART = MANIFESTS.parent / "deploy" / "helm"
 HOME = "watchmate"
@@ -162,6 +162,62 @@ def test_new_settings_replace_the_pod_and_postgresql_leaves_the_volume(c, instal
     assert "deletionTimestamp" not in c.get("PersistentVolumeClaim", "watchmate", HOME)["metadata"]
     install(replicas=0)
     assert (deployment(c)["replicas"], deployment(c)["strategy"]) == (0, {"type": "Recreate"})
+
+
+def is_idle(spec):
+    [container] = spec["containers"]
+    return "sleep" in container.get("command", []) and not any("Probe" in key for key in container)
+
+
+async def test_in_maintenance_an_idle_pod_has_all_that_a_restore_needs(c, install, tmp_path):
+    c.apply(manifest("Secret", "watchmate", HOME, stringData={"WATCHMATE_AUDIT_KEY": "k" * 32}))
+    await asyncio.to_thread(install)
+    serving_pod = deployment(c)["template"]["spec"]
+    await asyncio.to_thread(install, "--set=maintenance=true")
+
+    def idle():
+        return [pod for pod in c.list("Pod", HOME) if is_idle(pod["spec"])]
+
+    c.wait(idle, "an idle pod")
+    [pod] = idle()
+    assert deployment(c)["template"]["spec"]["volumes"] == serving_pod["volumes"]
+    env = variables_of(c, pod, tmp_path)
+    backup = tmp_path / "tmp/backup.tar.gz"
+    for command in (["prune"], ["backup", backup], ["restore", backup, "--replace"]):
+        done = await watchmate(*command, env=env)
+        assert done.status == 0, done.err
+    assert list(tmp_path.glob("var/lib/watchmate/data/replaced-*"))
+    await asyncio.to_thread(install)
+    assert deployment(c)["template"]["spec"] == serving_pod
+
+
+def test_maintenance_stops_every_replica_on_postgresql(c, install):
+    install(database="postgres", replicas=3)
+    install(database="postgres", replicas=3, maintenance=True)
+    assert (deployment(c)["replicas"], deployment(c)["strategy"]) == (1, {"type": "Recreate"})
+    assert is_idle(deployment(c)["template"]["spec"])
+    install(database="postgres", replicas=3)
+    assert (deployment(c)["replicas"], deployment(c)["strategy"]["type"]) == (3, "RollingUpdate")
+
+
+def test_the_patch_for_kustomize_idles_the_pod_until_it_is_undone(c, admin, install):
+    def kubectl(*arguments):
+        argv = [program("kubectl"), admin, "--cache-dir=cache", "-n", HOME, *arguments]
+        subprocess.run(argv, check=True, timeout=120)
+
+    def has_revision(number):
+        revisions = (each["metadata"]["annotations"] for each in c.list("ReplicaSet", HOME))
+        return any(each["deployment.kubernetes.io/revision"] == number for each in revisions)
+
+    c.wait(lambda: not c.list("ReplicaSet", HOME), "no earlier revision")
+    install()
+    before = deployment(c)["template"]
+    c.wait(lambda: has_revision("1"), "the first revision")
+    kubectl("patch", "deploy/watchmate", f"--patch-file={CHART.parent}/kubernetes/maintenance.yaml")
+    assert is_idle(deployment(c)["template"]["spec"])
+    c.wait(lambda: has_revision("2"), "the second revision")
+    kubectl("rollout", "undo", "deploy/watchmate")
+    assert deployment(c)["template"] == before
 
 
 def test_what_is_added_to_the_pod_reaches_it(c, install):

@@ -20,6 +20,8 @@ config:
 database: sqlite
 # Default: 1 on SQLite, 2 on PostgreSQL.
 replicas:
+# Stops the bot, and leaves one idle pod with its data and settings, for `watchmate restore`.
+maintenance: false
 
 # For SQLite, which needs a local or block volume, not NFS. Uninstalling leaves the claim.
 persistence:

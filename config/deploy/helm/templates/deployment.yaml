@@ -1,12 +1,13 @@
 {{- $name := include "watchmate.name" . }}
-{{- $isSqlite := eq .Values.database "sqlite" -}}
+{{- $isSqlite := eq .Values.database "sqlite" }}
+{{- $replicas := kindIs "invalid" .Values.replicas | ternary (ternary 1 2 $isSqlite) .Values.replicas -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata: {{- include "watchmate.metadata" . | nindent 2 }}
 spec:
-  replicas: {{ kindIs "invalid" .Values.replicas | ternary (ternary 1 2 $isSqlite) .Values.replicas }}
-  {{- if $isSqlite }}
-  # A second bot on the same file is refused, so the old one must end before the new one starts.
+  replicas: {{ .Values.maintenance | ternary 1 $replicas }}
+  {{- if or $isSqlite .Values.maintenance }}
+  # The old bot must end first: a second on the same file is refused, and so is a restore beside it.
   strategy: {type: Recreate}
   {{- else }}
   strategy:
@@ -60,6 +61,9 @@ spec:
             {{- with .Values.env }}{{ toYaml . | nindent 12 }}{{ end }}
           ports:
             - {name: http, containerPort: 8080}
+          {{- if .Values.maintenance }}
+          command: [tini, --, sleep, infinity]
+          {{- else }}
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 5
@@ -74,6 +78,7 @@ spec:
             httpGet: {path: "/readyz?exclude=chat", port: http}
             periodSeconds: 10
             timeoutSeconds: 5
+          {{- end }}
           resources: {{- toYaml .Values.resources | nindent 12 }}
           securityContext:
             allowPrivilegeEscalation: false
