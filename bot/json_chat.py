@@ -35,7 +35,7 @@ class RecordingTerminal(TerminalAdapter):
         await self.post(thread, message)
 
     async def attach(self, thread: Thread, attachment: Attachment, key: str = "") -> None:
-        path = await self.save(attachment)
+        path = await self.save(attachment, key)
         self.shown[str(path)] = f"[{attachment.name}](<{path}>)"
 
 

@@ -13,6 +13,7 @@ from agent.actions.action import NEXT_STATES
 from bot.alerts import retention as alerts
 from bot.pipeline.work_loop import Job, WorkLoop
 from config.settings import Settings
+from memory import attachments
 from memory.audit import BOT
 from memory.db.retention import BATCH, DAY, Pruner, expired_rows, live_runs
 from memory.db.store import Store
@@ -85,7 +86,9 @@ class Retention(WorkLoop):
             return list(await connection.scalars(ended))
 
     async def _attachments(self, pruner: Pruner, before: float) -> int:
-        old = await asyncio.to_thread(_files_in, self._settings.data_dir / "attachments", before)
+        old = await asyncio.to_thread(
+            _files_in, self._settings.data_dir / attachments.FOLDER, before
+        )
         if old:
             async with self._store.database.write() as connection:
                 await pruner.note(connection, "attachments", len(old), before)

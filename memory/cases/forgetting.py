@@ -3,13 +3,15 @@
 The audit chain stays whole: entries keep their ids and digests, and lose their text.
 """
 
+import asyncio
 import json
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import ColumnElement, Text, cast, exists, func, select
+from sqlalchemy import ColumnElement, Text, cast, exists, func, or_, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from memory.attachments import erase_attachments
 from memory.audit import Entry
 from memory.cases.history import IS_INVESTIGATION
 from memory.cases.record import Case, reading_run
@@ -42,13 +44,15 @@ async def forget(store: Store, case_id: str, by: Person, thread: Thread | None =
         if await _under_way(connection, own):
             raise Refusal(say("forget.under_way", id=case.id))
         recalling = await _erase_from_evidence(connection, case.id)
-        shown = await _erase_lists(connection, case.id)
-        if case.short_id:
-            shown |= await _erase_lists(connection, case.short_id)
+        lists = await _lists_showing(connection, case)
+        shown = {slot.removeprefix("answer:") for slot in lists}
         retelling = await _told_of(connection, own | recalling | shown)
-        await _erase_runs(connection, own | {reading_run(case.id)})
+        erased, quoting = own | {reading_run(case.id)}, recalling | retelling
+        await _erase_runs(connection, erased)
         await erase_watches(connection, own)
-        await _erase_quotations(connection, recalling | retelling)
+        await _erase_quotations(connection, quoting)
+        ended = quoting - await _under_way(connection, quoting)
+        slots = await _erase_messages(connection, lists, erased | ended)
         # A correction from the command line belongs to no run.
         about_it = select(audit_log.c.seq).where(_names(case), audit_log.c.kind.startswith("case_"))
         await connection.execute(audit_text.delete().where(audit_text.c.seq.in_(about_it)))
@@ -61,6 +65,7 @@ async def forget(store: Store, case_id: str, by: Person, thread: Thread | None =
             forgotten_cases.insert().values(revision=revision, case_id=case.id)
         )
         await store.audit.append(connection, about_case(Entry("case_forgotten", by, thread), case))
+    await asyncio.to_thread(erase_attachments, store.database.path.parent, slots)
     await store.database.flush_erased()
     return True
 
@@ -105,7 +110,6 @@ async def _erase_runs(connection: AsyncConnection, runs: Collection[str]) -> Non
         await connection.execute(table.delete().where(table.c.run_id.in_(runs)))
     entries = select(audit_log.c.seq).where(audit_log.c.run_id.in_(runs))
     await connection.execute(audit_text.delete().where(audit_text.c.seq.in_(entries)))
-    await _erase_messages(connection, runs)
     # The rows stay, or a mention that is delivered again would be taken for new.
     for row in (await connection.execute(select(inbox).where(inbox.c.run_id.in_(runs)))).all():
         blank = {"mention": {**row.mention, "text": "", "attached": ""}, "task": None}
@@ -126,13 +130,12 @@ async def _erase_from_evidence(connection: AsyncConnection, case_id: str) -> set
     return recalling
 
 
-async def _erase_lists(connection: AsyncConnection, case_id: str) -> set[str]:
-    """Lists of cases, and handovers, rest on no evidence. Gives the runs that showed one."""
-    shows_it = cast(outbox.c.view, Text).contains(_as_json(case_id), autoescape=True)
-    answers = outbox.c.slot.startswith("answer:")
-    slots = list(await connection.scalars(select(outbox.c.slot).where(answers, shows_it)))
-    await connection.execute(outbox.delete().where(answers, ~outbox.c.pending, shows_it))
-    return {slot.removeprefix("answer:") for slot in slots}
+async def _lists_showing(connection: AsyncConnection, case: Case) -> list[str]:
+    """Lists of cases, drafts and handovers rest on no evidence. Gives their slots."""
+    view, ids = cast(outbox.c.view, Text), filter(None, (case.id, case.short_id))
+    shows_it = or_(*(view.contains(_as_json(each), autoescape=True) for each in ids))
+    answers = select(outbox.c.slot).where(outbox.c.slot.startswith("answer:"), shows_it)
+    return list(await connection.scalars(answers))
 
 
 async def _told_of(connection: AsyncConnection, runs: set[str]) -> set[str]:
@@ -154,15 +157,18 @@ async def _erase_quotations(connection: AsyncConnection, runs: set[str]) -> None
         audit_log.c.run_id.in_(runs), audit_log.c.kind.in_(_QUOTING)
     )
     await connection.execute(audit_text.delete().where(audit_text.c.seq.in_(entries)))
-    await _erase_messages(connection, runs - await _under_way(connection, runs))
 
 
-async def _erase_messages(connection: AsyncConnection, runs: Collection[str]) -> None:
-    """The stored copies, that is. What the chat platform shows stays there."""
-    for run_id in runs:
-        of_run = outbox.c.slot.endswith(f":{run_id}", autoescape=True)
-        is_card = outbox.c.slot.startswith("card:")
-        await connection.execute(outbox.delete().where(of_run, ~is_card, ~outbox.c.pending))
+async def _erase_messages(
+    connection: AsyncConnection, slots: Collection[str], runs: Collection[str]
+) -> list[str]:
+    """The stored copies, whose slots it gives. What the chat platform shows stays there."""
+    slot = outbox.c.slot
+    sent = outbox.delete().where(~slot.startswith("card:"), ~outbox.c.pending).returning(slot)
+    erased: list[str] = []
+    for which in (slot.in_(slots), *(slot.endswith(f":{run}", autoescape=True) for run in runs)):
+        erased += await connection.scalars(sent.where(which))
+    return erased
 
 
 def _without_case(finding: dict[str, Any], case_id: str) -> dict[str, Any] | None:

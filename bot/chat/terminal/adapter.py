@@ -30,6 +30,7 @@ from bot.chat.adapter import (
 )
 from bot.chat.messages import DETAILS, Button, Buttons, Details, Message, Section, Title, folded
 from bot.chat.terminal.render import TAKE_WORDS, printable, rows
+from memory.attachments import attachment_path
 from memory.keys import TERMINAL, Person, Thread, Visibility
 
 _AFTER_THE_LABEL = re.compile(r"\s*[:：,，]\s*|\s+")
@@ -81,7 +82,7 @@ class TerminalAdapter:
         self.console = console
         self.user = local_user()
         self.thread = new_thread()
-        self._attachments = data_dir / "attachments"
+        self._data_dir = data_dir
         self._inbound: Inbound | None = None
         self._printed: dict[str, set[str]] = {}
         self._clickable: dict[str, _Clickable] = {}
@@ -150,11 +151,11 @@ class TerminalAdapter:
         self._print(message)
 
     async def attach(self, thread: Thread, attachment: Attachment, key: str = "") -> None:
-        path = await self.save(attachment)
+        path = await self.save(attachment, key)
         self.console.print(Styled(printable(f"{attachment.title}: {path}"), "dim"), soft_wrap=True)
 
-    async def save(self, attachment: Attachment) -> Path:
-        path = self._attachments / f"{uuid.uuid4().hex[:8]}-{attachment.name}"
+    async def save(self, attachment: Attachment, key: str) -> Path:
+        path = attachment_path(self._data_dir, key, attachment.name)
         try:
             await asyncio.to_thread(path.parent.mkdir, mode=0o700, exist_ok=True)
             await asyncio.to_thread(path.write_bytes, attachment.content)

@@ -83,3 +83,15 @@ async def test_ask_gives_a_result_for_each_request_and_posts_no_card(site):
     assert [each["actions"][0]["tool"] for each in results] == ["restart_service", "scale_service"]
     [pending] = (await watchmate("chat", "--json", typed="pending approvals\n")).json
     assert "order-service" not in "".join(pending["messages"])
+
+
+async def test_forgetting_a_case_deletes_the_files_that_were_saved_of_it(site, tmp_path):
+    typed = "why is web failing?\ndeny\npostmortem\nnew\nresolved: a cert expired\npostmortem\n"
+    await watchmate("chat", "--json", typed=typed)
+
+    def saved():
+        return sorted(path.name.partition("-")[2] for path in tmp_path.glob("data/attachments/*"))
+
+    assert saved() == ["chart.png", "postmortem-W1.md", "postmortem-W2.md"]
+    assert (await watchmate("cases", "forget", "W1")).status == 0
+    assert saved() == ["postmortem-W2.md"]
