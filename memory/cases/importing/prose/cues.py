@@ -134,6 +134,14 @@ def as_fix(text: str, following: str) -> float:
     return max(_strongest(_CURED, text) + acted / 2, acted and acted + worked)
 
 
+def says_why(text: str) -> bool:
+    return _strongest(_CAUSAL, text) >= 3
+
+
+def says_what_cured(text: str) -> bool:
+    return as_fix(text, "") >= 4
+
+
 def as_impact(text: str, following: str) -> float:
     return 2 + bool(re.search(r"\d", text)) if _is_harm(text) else 0
 

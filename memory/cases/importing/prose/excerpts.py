@@ -15,6 +15,7 @@ _REFERS_BACK = re.compile(
     r"(?i)(this|that|these|it|as a result)\b(?!.{0,30}(caused by|due to|because))|这|因此|从而"
 )
 _ADDRESS = re.compile(r"^\W*https?://\S+|(?<=[.:]) https?://\S+$")
+_BETWEEN_CLAUSES = re.compile(r"[,;] (and )?| and |[，；]")
 _MOST_CHARACTERS = 600
 _LONGEST_SENTENCE = 450
 
@@ -73,9 +74,10 @@ class Excerpts:
             best = sorted(hints, key=lambda place: -scores[place])[:1]
         chosen: list[int] = []
         for place in best[: sought.most]:
-            passage = self._passage(
-                place, alone=what == "fix" and bool(cues.ACTED.search(texts[place]))
-            )
+            text = texts[place]
+            # What such a fix refers back to is the trouble, which the cause tells.
+            alone = what == "fix" and bool(cues.ACTED.search(text) or cues.says_why(text))
+            passage = self._passage(place, alone=alone)
             passage = [p for p in passage if texts[p] not in {texts[each] for each in chosen}]
             if not chosen or sum(len(texts[p]) for p in chosen + passage) <= _MOST_CHARACTERS:
                 chosen += passage
@@ -131,3 +133,18 @@ class Excerpts:
         runs.sort(key=lambda run: min(map(places.index, run)))
         texts = [self._sentences[place].text for run in runs for place in run]
         return joined([shorten(_ADDRESS.sub("", text), _LONGEST_SENTENCE) for text in texts], " ")
+
+
+def _is_only_a_cure(text: str) -> bool:
+    return cues.says_what_cured(text) and not cues.says_why(text)
+
+
+def cause_and_fix_in(sentence: str) -> tuple[str, str]:
+    """Of one that was picked as both. If it tells both and cannot be parted, it is the cause."""
+    if not cues.says_why(sentence):
+        return "", sentence
+    for joint in reversed(list(_BETWEEN_CLAUSES.finditer(sentence))):
+        before, after = sentence[: joint.start()], sentence[joint.end() :]
+        if cues.says_why(before) and _is_only_a_cure(after):
+            return before, after
+    return sentence, ""

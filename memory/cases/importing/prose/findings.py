@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from memory.cases.importing.prose.excerpts import Excerpts
+from memory.cases.importing.prose.excerpts import Excerpts, cause_and_fix_in
 from memory.cases.importing.prose.outline import Outline, Section
 from memory.cases.importing.prose.sentences import joined, split, text_under
 from memory.cases.importing.prose.topics import Topic
@@ -40,6 +40,11 @@ def with_findings(case: Case, text: str, *, is_write_up: bool) -> Case:
         found["root_cause"], found["cause_from"] = findings.cause()
     if not case.resolution:
         found["resolution"], found["fix_from"] = findings.fix()
+    are_excerpts = found.get("cause_from") == found.get("fix_from") == "excerpt"
+    if are_excerpts and found["resolution"] == found["root_cause"]:
+        cause, fix = cause_and_fix_in(found["resolution"])
+        found["root_cause"], found["cause_from"] = _marked(cause)
+        found["resolution"], found["fix_from"] = _marked(fix)
     return case.model_copy(update=found)
 
 

@@ -289,3 +289,27 @@ def test_days_that_disagree_are_pointed_out():
 )
 def test_templates_and_indexes_are_no_cases(name, text, kind):
     assert type(items(name, text)[0]) is kind
+
+
+@pytest.mark.parametrize(
+    ("body", "cause", "fix"),
+    [
+        ("We rolled back the release, which fixed it.", "", None),
+        ("Fixed by removing a node that had no address.", "", None),
+        (
+            "It was caused by an expired certificate, and was fixed by renewing it.",
+            "It was caused by an expired certificate",
+            "was fixed by renewing it.",
+        ),
+        (
+            "由于证书过期导致登录失败，通过续期证书恢复。",
+            "由于证书过期导致登录失败",
+            "通过续期证书恢复。",
+        ),
+        ("A leak caused an outage that was solved by recycling all nodes.", None, ""),
+    ],
+)
+def test_one_sentence_is_not_both_cause_and_fix(body, cause, fix):
+    case = read(body)
+    expected = tuple(body if part is None else part for part in (cause, fix))
+    assert (case.root_cause, case.resolution) == expected
