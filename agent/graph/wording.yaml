@@ -160,8 +160,8 @@ finding.nothing:
   zh: "暂未发现异常。"
 
 gap.no_call_graph:
-  en: "There is no call graph, so I cannot tell cause from victim by who calls whom. Set depends_on; \"watchmate init\" proposes it."
-  zh: "没有调用关系图，无法据此区分根因与受害方。请配置 depends_on；“watchmate init” 可以给出建议。"
+  en: "There is no call graph, so I cannot tell cause from victim by who calls whom. Set depends_on; \"watchmate doctor\" proposes it."
+  zh: "没有调用关系图，无法据此区分根因与受害方。请配置 depends_on；“watchmate doctor” 可以给出建议。"
 gap.no_call_graph.listed:
   en: "which service calls which"
   zh: "服务间的调用关系"

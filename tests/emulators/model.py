@@ -56,12 +56,14 @@ class ScriptedModel:
 
     What `server` refuses by its nature goes to `refused`, and is no violation. One that offers only
     `understand` goes to `readings`, and gets the first of `understandings`, or no opinion. One that
-    offers only the tool `ping` goes to `probes`, and gets `probe_reply`. One that was padded
-    to check a count goes to `recounts`."""
+    offers only the tool `ping` goes to `probes`, and gets `probe_reply`; so does doctor's
+    sample incident, which gets `sample_reply`. One that was padded to check a count goes to
+    `recounts`."""
 
     def __init__(self, replies=(), server="openai", count_tokens=_roughly):
         self.replies = list(replies)
         self.probe_reply = Call("ping")
+        self.sample_reply = Call("diagnose")
         self.server = SERVERS[server] if isinstance(server, str) else server
         self.requests = []
         self.probes = []
@@ -129,6 +131,9 @@ class ScriptedModel:
         if [tool.function.name for tool in asked.tools] == ["ping"]:
             self.probes.append(body)
             return await self._answer(self.probe_reply, body)
+        if [tool.function.name for tool in asked.tools] == ["diagnose"]:
+            self.probes.append(body)
+            return await self._answer(self.sample_reply, body)
         if [tool.function.name for tool in asked.tools] == ["compare"]:
             self.comparisons.append(body)
             reply = self.verdicts.pop(0) if self.verdicts else Call("compare")

@@ -79,6 +79,16 @@ async def test_the_model_follows_both_variables(tmp_path):
         behind_a_proxy(tmp_path, model) as (proxy, env),
     ):
         await watchmate("doctor", env=env)
-        assert len(model.probes) == len(proxy.asked) == 1
+        assert len(model.probes) == 2 and len(proxy.asked) == 1
         await watchmate("doctor", env=env | {"NO_PROXY": "127.0.0.1"})
         assert len(proxy.asked) == 1
+
+
+@pytest.mark.cold_start
+async def test_the_proxy_and_its_ca_may_stand_in_dotenv(tmp_path, monkeypatch):
+    async with SlackEmulator() as slack, behind_a_proxy(tmp_path, slack) as (proxy, env):
+        for name in env:
+            monkeypatch.delenv(name, raising=False)
+        (tmp_path / ".env").write_text("".join(f"{name}={env[name]}\n" for name in env))
+        examined = await watchmate("doctor")
+    assert examined.status == 0 and proxy.asked, examined.out

@@ -105,13 +105,13 @@ class ModelClient:
         assert isinstance(answer, AIMessage)
         return answer
 
-    async def probe(self) -> None:
-        """One small call, outside any run. Raises `ModelFailure`."""
+    async def probe(self, prompt: Prompt = _PROBE) -> None:
+        """One call, outside any run. Raises `ModelFailure`."""
         entry = Entry("model_call", data={"model": self._settings.name, "task": "probe"})
         for tries_left in reversed(range(_MOST_TRIES)):
             await self._store.audit.record(entry)
             fields = dict(self._fields)
-            answer = await self._send(_PROBE, self._settings.timeout_seconds)
+            answer = await self._send(prompt, self._settings.timeout_seconds)
             if isinstance(answer, AIMessage):
                 if not answer.tool_calls:
                     raise cut_off() if is_cut_off(answer) else no_tool_calling()

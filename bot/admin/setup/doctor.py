@@ -56,7 +56,9 @@ async def examine(settings: Settings) -> AsyncIterator[tuple[str, list[Check]]]:
             "watches": check_watch_channels(settings),
             "memory": check_memory(settings, store),
         }
-        async for result in _together(connections, store.redactor, len(connections)):
+        # The model's check makes up to three calls, each with its own timeout.
+        seconds = max(_LONGEST_CHECK_SECONDS, 4 * settings.model.timeout_seconds)
+        async for result in _together(connections, store.redactor, len(connections), seconds):
             yield result
         yield "policy", check_names(settings, inventory.environments)
         for environment, catalog in inventory.environments.catalogs.items():
@@ -82,16 +84,19 @@ async def _source(name: str, inventory: Inventory, words: Words) -> list[Check]:
 
 
 async def _together(
-    areas: Mapping[str, Awaitable[list[Check]]], redactor: Redactor, at_once: int
+    areas: Mapping[str, Awaitable[list[Check]]],
+    redactor: Redactor,
+    at_once: int,
+    seconds: float = _LONGEST_CHECK_SECONDS,
 ) -> AsyncIterator[tuple[str, list[Check]]]:
     turns = asyncio.Semaphore(at_once)
 
     async def bounded(work: Awaitable[list[Check]]) -> list[Check]:
         try:
-            async with turns, asyncio.timeout(_LONGEST_CHECK_SECONDS):
+            async with turns, asyncio.timeout(seconds):
                 return await work
         except TimeoutError:
-            detail = f"no answer within {_LONGEST_CHECK_SECONDS} s"
+            detail = f"no answer within {seconds:g} s"
             return [Check("connection", "failed", detail, "Check its address and the network.")]
         except Exception as error:
             # One broken check must not hide the others.

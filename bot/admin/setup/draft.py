@@ -37,7 +37,7 @@ class ConfigDraft:
             "# Watchmate's settings. docs/reference/configuration.md lists them all.",
             "# Keep tokens and keys in .env or the environment. Check with: watchmate doctor",
             "",
-            f"environment: {_inline(self.environment)}",
+            f"environment: {inline_yaml(self.environment)}",
             "# Times are shown in UTC, and logs without a zone are read in this host's, unless:",
             "# timezone: Asia/Shanghai",
             "",
@@ -50,7 +50,7 @@ class ConfigDraft:
             "",
             "approvals:",
             '  # With nobody here, nothing can be approved. Say "whoami" to the bot for your id.',
-            f"  approvers: {_inline(self.approvers)}",
+            f"  approvers: {inline_yaml(self.approvers)}",
         ]
         return "\n".join(lines) + "\n"
 
@@ -83,10 +83,10 @@ class ConfigDraft:
 
 
 def _entry(name: str, settings: dict[str, Any]) -> list[str]:
-    return [f"  {_inline(name)}:", *(f"    {k}: {_inline(v)}" for k, v in settings.items())]
+    return [f"  {inline_yaml(name)}:", *(f"    {k}: {inline_yaml(v)}" for k, v in settings.items())]
 
 
-def _inline(value: object) -> str:
+def inline_yaml(value: object) -> str:
     # Inside a list, so that a lone string gets no end-of-document mark.
     listed = yaml.safe_dump(
         [value], default_flow_style=True, allow_unicode=True, sort_keys=False, width=10**6

@@ -7,17 +7,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from agent.catalog import Catalog, Service
-from agent.inventory.inventory import Inventory, open_inventory
+from agent.inventory.inventory import open_inventory
 from agent.sources.protocols import SourceError
 from agent.sources.source import Check, Source
 from bot.admin.setup.draft import ConfigDraft
+from bot.admin.setup.proposals import lasting_services, proposed_calls
 from bot.logging_setup import start_logging
 from config.errors import ConfigError, InputError
-from config.loader import load_settings, read_variables
+from config.loader import load_settings
 from config.settings import Settings
 from config.source_types import types_for_init
 from config.sources import InitRequest, absolute
+from config.variables import read_variables
 from memory.clock import Clock
 from memory.redaction import Redactor
 
@@ -63,8 +64,7 @@ async def write_configuration(pointers: Pointers, path: Path, force: bool) -> Wr
             if name not in draft.failures:
                 await _add_programs(source, draft)
         catalog = inventory.environments[pointers.environment]
-        lasting = [name for name, each in catalog.services.items() if _is_worth_writing(each)]
-        proposed = [call for call in _likely_calls(inventory, catalog) if call[0] in lasting]
+    lasting, proposed = lasting_services(catalog), proposed_calls(catalog)
     draft.discovered = [name for name in lasting if name not in draft.services]
     draft.has_measured_calls = bool(catalog.calls)
     for caller, callee in proposed:
@@ -140,24 +140,6 @@ async def _add_programs(source: Source, draft: ConfigDraft) -> None:
     for name in programs:
         runtime = {"source": source.name, "name": name}
         draft.services.setdefault(name, {}).setdefault("runtime", runtime)
-
-
-def _is_worth_writing(service: Service) -> bool:
-    """Not the cluster's own, nor a Job or a bare pod, whose entry would outlive it."""
-    subject = service.subject
-    return not (subject and (subject.is_system or subject.kind in ("Job", "Pod")))
-
-
-def _likely_calls(inventory: Inventory, catalog: Catalog) -> list[tuple[str, str]]:
-    def known_as(name: str) -> str:
-        return service.name if (service := catalog.find(name)) else name
-
-    calls = {
-        (known_as(caller), known_as(callee))
-        for discovery in inventory.discoveries.values()
-        for caller, callee in discovery.likely_calls
-    }
-    return sorted(calls - set(catalog.calls))
 
 
 def _save(draft: ConfigDraft, path: Path) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable
+from typing import Any
 
 from agent.analysis.digests import Window
 from agent.analysis.metrics.signals import tells_of_requests
@@ -9,10 +10,13 @@ from agent.catalog import Catalog, Service
 from agent.sources.protocols import Logs, Metrics, NotStarted, Runtime, SourceError, Workload
 from agent.sources.source import Check
 from agent.tools.describing import describe_status
+from bot.admin.setup.draft import inline_yaml
+from bot.admin.setup.proposals import proposed_calls
 from config.settings import Settings
 from memory.clock import Clock, iso_time
 from memory.phrases import Refusal, Wording, say
 
+_WHERE = "in watchmate.yaml, or with Helm under config in your values"
 _FIXES = {
     "status": "Set its runtime, with the name that it has on Kubernetes, systemd or supervisor.",
     "metrics": "Add a prometheus source, or set its metrics.match or metrics.path.",
@@ -28,14 +32,15 @@ _UNREAD = {
 
 def check_catalog(catalog: Catalog, settings: Settings) -> list[Check]:
     if not catalog.services:
-        fix = 'Run "watchmate init", or add entries under sources and services.'
+        fix = f"Add sources or services {_WHERE}."
         return [Check("services", "warning", "none is configured or found", fix)]
     checks = [Check("services", "ok", f"{len(catalog.services)} configured or found")]
     if catalog.calls:
         checks.append(Check("call graph", "ok", f"{len(catalog.calls)} known dependencies"))
     elif len(catalog.services) > 1:
-        fix = 'Set depends_on; "watchmate init" proposes it.'
-        checks.append(Check("call graph", "warning", "there is none", fix))
+        checks.append(
+            Check("call graph", "warning", "there is none", _add_calls(catalog, settings))
+        )
     for name, channel in settings.channels.items():
         if (channel.environment or settings.environment) == catalog.environment and (
             unknown := sorted(set(channel.services or []) - set(catalog.services))
@@ -43,6 +48,23 @@ def check_catalog(catalog: Catalog, settings: Settings) -> list[Check]:
             fix = f"Correct channels.{name}.services."
             checks.append(Check(name, "warning", f"no service is called {', '.join(unknown)}", fix))
     return checks
+
+
+def _add_calls(catalog: Catalog, settings: Settings) -> str:
+    entries: dict[str, dict[str, Any]] = {}
+    for caller, callee in proposed_calls(catalog):
+        if catalog.environment == settings.environment:
+            entry = entries.setdefault(caller, {})
+        else:
+            whose = {"name": caller, "environment": catalog.environment}
+            entry = entries.setdefault(f"{caller}-{catalog.environment}", whose)
+        entry.setdefault("depends_on", []).append(callee)
+    if not entries:
+        return f"Say what each service calls, {_WHERE}: services: {{NAME: {{depends_on: [OTHER]}}}}"
+    return (
+        f"The workloads' settings suggest these calls. Check them, and add them {_WHERE}: "
+        f"services: {inline_yaml(entries)}"
+    )
 
 
 async def check_service(

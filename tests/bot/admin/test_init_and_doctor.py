@@ -77,7 +77,7 @@ async def test_doctor_checks_the_model_and_both_chats_without_connecting():
         write_config(approvals={"approvers": ["slack:U1"], "rules": [{"tools": "rolback_*"}]})
         unwell = await watchmate("doctor", env={**env, "OPENAI_API_KEY": "wrong"})
     checks = by_name(well)
-    assert well.status == 0 and len(model.probes) == 1
+    assert well.status == 0 and len(model.probes) == 2
     assert checks["slack", "scopes"]["state"] == checks["feishu", "scopes"]["state"] == "ok"
     assert checks["chat", "feishu approvers"]["state"] == "warning"
     assert unwell.status == 1 and "Failed: 4." in unwell.err
