@@ -10,12 +10,9 @@ import structlog
 from structlog.typing import EventDict, Processor, WrappedLogger
 
 from config.operations import LoggingSettings
-from memory.audit import ROUTINE, Entry
 from memory.redaction import Redactor
 
 _OWN_PACKAGES = ("bot", "agent", "memory", "config")
-
-log = structlog.get_logger()
 
 
 def start_logging(
@@ -58,21 +55,6 @@ def start_logging(
         ],
         logger_factory=structlog.stdlib.LoggerFactory(),
     )
-
-
-def log_entry(entry: Entry) -> None:
-    """An audit entry without its free text: the story of a run, kept outside the database."""
-    known = {
-        "run_id": entry.run_id,
-        "actor": entry.actor,
-        "thread": entry.thread,
-        "service": entry.service,
-    }
-    fields: dict[str, object] = {name: str(value) for name, value in known.items() if value}
-    if entry.data:
-        fields["data"] = dict(entry.data)
-    is_detail = entry.kind in ROUTINE and entry.kind != "reported"
-    (log.debug if is_detail else log.info)(entry.kind, **fields)
 
 
 def _is_no_cancellation(record: logging.LogRecord) -> bool:

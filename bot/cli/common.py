@@ -32,7 +32,7 @@ def prepare(context: typer.Context, config: Path | None, *, service: bool = Fals
     """Loads the settings and starts logging. `--config` may stand before or after the command."""
     from bot.logging_setup import start_logging
     from config.loader import load_settings
-    from memory.db.store import redactor_for
+    from memory.db.installation import redactor_for
 
     settings = load_settings(config or context.find_root().params.get("config"))
     start_logging(redactor_for(settings), settings.logging, service=service)

@@ -18,8 +18,8 @@ def copy(
     from bot.logging_setup import start_logging
     from config.loader import load_settings
     from memory.db.database import FILE_NAME
+    from memory.db.installation import redactor_for
     from memory.db.postgres.copying import copy_to_postgres, on_sqlite
-    from memory.db.store import redactor_for
 
     settings = load_settings(config or context.find_root().params.get("config"))
     source = settings.data_dir / FILE_NAME

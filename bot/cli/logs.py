@@ -41,7 +41,7 @@ def logs(
     from agent.sources.common.worker import collect_garbage_rarely
     from agent.sources.files.log_files import digest_whole_file
     from agent.sources.protocols import SourceError
-    from memory.db.store import redactor_for
+    from memory.db.installation import redactor_for
 
     settings = prepare(context, config)
     collect_garbage_rarely()

@@ -33,8 +33,8 @@ async def _serve(settings: "Settings") -> None:
 
     from agent.sources.common.worker import warm_workers
     from bot.app import chat_adapters, running_bot
+    from bot.cli.audit_echo import log_entry
     from bot.core import open_core
-    from bot.logging_setup import log_entry
 
     log = structlog.get_logger()
     adapters = chat_adapters(settings)

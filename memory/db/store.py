@@ -10,7 +10,8 @@ from memory.audit import AuditLog
 from memory.audit.witness import Witness
 from memory.clock import Clock
 from memory.db.database import Database, open_database
-from memory.redaction import Redactor, installation_key
+from memory.db.installation import redactor_for
+from memory.redaction import Redactor
 
 
 @dataclass(frozen=True)
@@ -19,16 +20,6 @@ class Store:
     audit: AuditLog
     redactor: Redactor
     clock: Clock
-
-
-def redactor_for(settings: Settings) -> Redactor:
-    if url := settings.database.url:
-        from memory.db.postgres.key import shared_key
-
-        key = shared_key(url.get_secret_value())
-    else:
-        key = installation_key(settings.data_dir)
-    return Redactor(key, settings.secrets(), settings.redaction)
 
 
 @asynccontextmanager

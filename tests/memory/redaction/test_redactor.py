@@ -10,7 +10,7 @@ import pytest
 from config.errors import ConfigError
 from config.loader import load_settings
 from config.privacy import RedactionSettings
-from memory.db.store import redactor_for
+from memory.db.installation import redactor_for
 from memory.keys import Record
 from memory.phrases import Phrase, say
 from memory.redaction import Redactor, without_placeholders
