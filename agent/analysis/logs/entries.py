@@ -8,6 +8,7 @@ from agent.analysis.logs.entry import LogEntry
 from agent.analysis.logs.fields import read_fields
 from agent.analysis.logs.formats import MAX_LINE_CHARACTERS, LineParser
 from agent.analysis.logs.joining import joined
+from agent.analysis.logs.traces import PLAIN_FRAME
 
 _CRI = re.compile(r"(\d{4}-\S+) std(?:out|err) ([FP])(?: |$)")
 # Docker splits a longer line into pieces of this many bytes.
@@ -52,17 +53,27 @@ def with_times(entries: Iterable[LogEntry]) -> Iterator[LogEntry]:
     yield from waiting
 
 
-def _unwrapped(lines: Iterable[str], parser: LineParser) -> Iterator[LogEntry]:
-    """Parses lines, from inside the container runtime's wrapping if they have one."""
+def _unwrapped(lines: Iterable[str], parser: LineParser) -> Iterator[LogEntry | str]:
+    """Parses lines, from inside the container runtime's wrapping if they have one.
+
+    Plain frames are left as text, since they may be most of a log and need no entry of their own.
+    """
     begun, pieces, time = "", 0, None
     for line in lines:
-        if line[:7] == '{"log":' and "stream" in (fields := read_fields(line) or {}):
+        if "\t" in line and (frame := PLAIN_FRAME.fullmatch(line)):
+            yield frame[1]
+            continue
+        if (
+            "{" in line
+            and line[:7] == '{"log":'
+            and "stream" in (fields := read_fields(line) or {})
+        ):
             text, stamp = str(fields.get("log", "")), str(fields.get("time"))
             partial = (
                 not text.endswith("\n")
                 and len(text.encode(errors="replace")) >= _DOCKER_PIECE_BYTES
             )
-        elif " std" in line and (cri := _CRI.match(line)):
+        elif "T" in line and " std" in line and (cri := _CRI.match(line)):
             text, stamp, partial = line[cri.end() :].rstrip("\r\n"), cri[1], cri[2] == "P"
         else:
             entry = parser.parse(line)
@@ -93,7 +104,7 @@ def _records_of(entry: LogEntry) -> list[LogEntry]:
     return records
 
 
-def _join(lines: Iterable[LogEntry], parser: LineParser) -> Iterator[LogEntry]:
+def _join(lines: Iterable[LogEntry | str], parser: LineParser) -> Iterator[LogEntry]:
     for run in joined(lines, parser):
         if worded := [entry for entry in run if entry.basis == "words"]:
             with_levels = _writers_with_levels([*parser.latest_entries, *run])

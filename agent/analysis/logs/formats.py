@@ -91,7 +91,8 @@ class LineParser:
             if entry.time or entry.names_level or line[0] == "{" or not is_listed(line):
                 return entry
         # Traefik adds a duration.
-        if '] "' in line and line[-1] != "s" and not depth and (access := COMBINED.match(line)):
+        may_be_access = '"' in line and '] "' in line and line[-1] != "s" and not depth
+        if may_be_access and (access := COMBINED.match(line)):
             stamp, request, status = access.groups()
             return _request(line, request, int(status), self.read_time(stamp))
         layout = layout_of(line)

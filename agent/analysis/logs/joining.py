@@ -35,9 +35,9 @@ class _Header:
         return _bare(line, size, self._parser)
 
 
-def joined(lines: Iterable[LogEntry], parser: LineParser) -> Iterator[list[LogEntry]]:
+def joined(lines: Iterable[LogEntry | str], parser: LineParser) -> Iterator[list[LogEntry]]:
     """Runs of entries, in the order of their first lines. An entry's `lines` are those up to the
-    next entry, so that they tell where in the input it begins."""
+    next entry, so that they tell where in the input it begins. Text is a `PLAIN_FRAME`."""
     run: list[LogEntry] = []
     # The latest entry of each writer. It is opened only when a line may belong to it; few do.
     latest: dict[str, LogEntry] = {}
@@ -46,6 +46,11 @@ def joined(lines: Iterable[LogEntry], parser: LineParser) -> Iterator[list[LogEn
     leading_blanks = 0
     header: _Header | None = None
     for line in lines:
+        if isinstance(line, str):
+            if opened and opened.entry is run[-1] and not header and opened.absorb_frame(line):
+                opened.entry.lines += 1
+                continue
+            line = parser.parse(line)
         # A line without a prefix goes on from whatever came last.
         current = run[-1] if run and not line.source else latest.get(line.source)
         if line.trace_at and line.text.endswith(f"{PYTHON_START}:"):

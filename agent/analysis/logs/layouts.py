@@ -3,14 +3,13 @@
 import re
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import cast
 
 from agent.analysis.digests import Level
 from agent.analysis.logs.fields import by_role, may_be_fields, read_fields
 from agent.analysis.logs.levels import SEVERITY, level_by_words, take_level
 from agent.analysis.logs.requests import find_request, spans_of
-from agent.analysis.logs.shapes import CACHED_SHAPES, KEY_CHARACTERS, key_of_shape, shape_of
+from agent.analysis.logs.shapes import KEY_CHARACTERS, ByShape, key_of_shape
 from agent.analysis.logs.stamps import CLOCK_ALONE, STAMP
 from agent.analysis.logs.table import Format, Matcher, of_kind
 from agent.analysis.logs.traces import EXCEPTION, PYTHON_START, trace_behind_header
@@ -51,7 +50,7 @@ class Layout:
 
 
 def layout_of(line: str) -> Layout:
-    if len(line) <= _CACHED_CHARACTERS and (layout := _layout_of_shape(shape_of(line))):
+    if len(line) <= _CACHED_CHARACTERS and (layout := _LAYOUTS.of(line)):
         return layout
     return find_layout(line)
 
@@ -60,7 +59,6 @@ def is_listed(line: str) -> bool:
     return layout_of(line).format not in (None, _ANY_PREFIX)
 
 
-@lru_cache(maxsize=CACHED_SHAPES)
 def _layout_of_shape(shape: bytes) -> Layout | None:
     line = shape.decode()
     layout = find_layout(line)
@@ -71,6 +69,9 @@ def _layout_of_shape(shape: bytes) -> Layout | None:
         key = (line[layout.lead] + line[layout.start :])[:KEY_CHARACTERS].encode()
         layout.key = key_of_shape(key)
     return layout
+
+
+_LAYOUTS = ByShape(_layout_of_shape)
 
 
 def find_layout(line: str) -> Layout:

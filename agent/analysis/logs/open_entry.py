@@ -68,6 +68,16 @@ class OpenEntry:
             self._follow(line)
         return True
 
+    def absorb_frame(self, frame: str) -> bool:
+        """What `absorb` does with a `PLAIN_FRAME`, in the usual case. Otherwise False."""
+        if self._awaits_message or self._kept >= _KEPT_CHARACTERS:
+            return False
+        self._traced, self._details_due = True, 0
+        self._kept += len(frame)
+        self._kept_lines += 1
+        self.entry.more_text.append(frame)
+        return True
+
     def _keep(self, line: LogEntry) -> None:
         entry = self.entry
         entry.too_long |= line.too_long

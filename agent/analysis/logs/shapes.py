@@ -5,8 +5,11 @@ Nothing moves, so what is found at some place in the shape is at that place in t
 """
 
 import re
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import lru_cache
+from typing import Generic, TypeVar
+
+FoundT = TypeVar("FoundT")
 
 # Text beyond this plays no part in telling kinds apart.
 KEY_CHARACTERS = 600
@@ -28,8 +31,28 @@ _TELLING_NUMBER = re.compile(
 )
 
 
+class ByShape(Generic[FoundT]):
+    """Remembers what `find` says of each shape. Quicker than `lru_cache`, as every line needs."""
+
+    def __init__(self, find: Callable[[bytes], FoundT]) -> None:
+        self._find = find
+        self._found: dict[bytes, FoundT] = {}
+
+    def of(self, text: str) -> FoundT:
+        # Most lines have no id, and then this is their shape already.
+        shape = text.encode("utf-8", "replace").translate(_DIGITS_TO_ONE)
+        if found := self._found.get(shape):
+            return found
+        shape = _without_ids(shape)
+        if shape not in self._found:
+            if len(self._found) >= CACHED_SHAPES:
+                self._found.clear()
+            self._found[shape] = self._find(shape)
+        return self._found[shape]
+
+
 def shape_of(text: str) -> bytes:
-    return _without_ids(text).translate(_DIGITS_TO_ONE)
+    return _without_ids(text.encode("utf-8", "replace").translate(_DIGITS_TO_ONE))
 
 
 def chatter_key(message: str) -> Hashable:
@@ -50,13 +73,12 @@ def key_of_shape(shape: bytes) -> bytes | None:
 
 @lru_cache(maxsize=4096)
 def _precise_key(message: str) -> Hashable:
-    data = _without_ids(message)
+    data = _without_ids(message.encode("utf-8", "replace"))
     return data.translate(_DIGITS_TO_ONE), *_TELLING_NUMBER.findall(data)
 
 
-def _without_ids(text: str) -> bytes:
+def _without_ids(data: bytes) -> bytes:
     # Several times as fast as one regular expression, and this runs for every line.
-    data = text.encode("utf-8", "replace")
     ones = data.translate(_HEX_TO_ONE)
     end = 0
     while found := _ID.search(ones, end):

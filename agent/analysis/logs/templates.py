@@ -1,6 +1,7 @@
 """Masks what varies between lines of one kind, and keeps what an engineer would search for."""
 
 import re
+from functools import lru_cache
 from typing import get_args
 
 from memory.redaction.spans import MaskKind
@@ -63,8 +64,13 @@ def mask(message: str) -> str:
             text = pattern.sub(replacement, text)
     if '"' in text or "'" in text or "“" in text:
         text = _QUOTED.sub(_mask_quoted, text)
-    text = _LONG_RUN.sub("<id>", _TOKEN.sub(_mask_token, text))
-    return " ".join(_LIST.sub(r"\1", text).split())
+    return _without_runs(_TOKEN.sub(_mask_token, text))
+
+
+@lru_cache(maxsize=1024)
+def _without_runs(text: str) -> str:
+    """Cached, since few texts differ once their numbers are masked."""
+    return " ".join(_LIST.sub(r"\1", _LONG_RUN.sub("<id>", text)).split())
 
 
 def _mask_quoted(found: re.Match[str]) -> str:

@@ -15,6 +15,8 @@ _SECOND = re.compile(r"(?:....-..-.....|../.../....:..):..:([0-5][0-9](?:[.,][0-
 _DAY_OR_MONTH_FIRST = re.compile(r"\d\d?[/-]\d\d?[/-]\d{2,4}\b")
 _SHORT_YEAR_FIRST = re.compile(r"\d\d[-/.][01]\d[-/.][0-3]\d ")
 _DAY_FIRST = re.compile(r"\d\d?\.\d\d?\.\d{2,4}\b")
+# With microseconds, which are all that a datetime holds.
+_LOCAL_ISO_CHARACTERS = 26
 _LATEST_SECONDS = 1e11
 _DAY = 86_400
 
@@ -28,28 +30,43 @@ class TimeReader:
         self._seconds: float | None = None
         self._minute = "", ""
         self._start: float | None = None
+        # The latest minute of an ISO time without a zone, and the same in Unix seconds.
+        self._local_minute = datetime.max  # noqa: DTZ901
+        self._local_start = 0.0
 
     def read(self, value: str | float) -> float | None:
+        """A zone's rules are slow to apply, so that is done once for the lines of a minute."""
         if value == self._latest:
             return self._seconds
-        if isinstance(value, str) and value[4:5] == "-" and (value[-1] == "Z" or "+" in value):
-            try:
-                if (moment := datetime.fromisoformat(value)).tzinfo:
-                    return moment.timestamp()
-            except (ValueError, OverflowError):
-                pass
-        self._latest = value
         if not isinstance(value, str):
-            self._seconds = _from_unix(value)
-        elif found := _SECOND.match(value):
-            # The lines of one minute differ only here, and a zone's rules are slow to apply.
-            minute = value[: found.start(1)], value[found.end() :]
-            if minute != self._minute:
-                self._minute, self._start = minute, self._read("00".join(minute))
-            self._seconds = self._start and self._start + float(found[1].replace(",", "."))
+            return _from_unix(value)
+        self._latest = value
+        try:
+            is_local = len(value) <= _LOCAL_ISO_CHARACTERS and value[13] == ":"
+            is_iso = value[4] == "-" and (is_local or value[-1] == "Z" or "+" in value)
+            moment = datetime.fromisoformat(value) if is_iso else None
+        except (IndexError, ValueError):
+            moment = None
+        if moment is None:
+            self._seconds = self._read_by_minute(value)
+        elif moment.tzinfo:
+            self._seconds = moment.timestamp()
         else:
-            self._seconds = self._read(value)
+            past = (moment - self._local_minute).total_seconds()
+            if not 0.0 <= past < 60.0:
+                self._local_minute = moment.replace(second=0, microsecond=0)
+                self._local_start = self._local_minute.replace(tzinfo=self._zone).timestamp()
+                past = (moment - self._local_minute).total_seconds()
+            self._seconds = self._local_start + past
         return self._seconds
+
+    def _read_by_minute(self, text: str) -> float | None:
+        if not (found := _SECOND.match(text)):
+            return self._read(text)
+        minute = text[: found.start(1)], text[found.end() :]
+        if minute != self._minute:
+            self._minute, self._start = minute, self._read("00".join(minute))
+        return self._start and self._start + float(found[1].replace(",", "."))
 
     def _read(self, text: str) -> float | None:
         usual = text if text[4:5] == "-" and text[13:14] == ":" else in_usual_spelling(text)

@@ -15,6 +15,8 @@ FRAME = re.compile(
     r"at (?:async |new )?[\w$.<>/`\[\]|+,@-]++(?:\(| \(|:\d)|File \".*\", line \d"
     r"|\.\.\. \d+ (?:more|common frames)|--- End of |Suppressed: |goroutine \d+ \["
 )
+# The JVM's, with nothing in it that a parser would clean or cut.
+PLAIN_FRAME = re.compile(r"(\tat [a-zA-Z0-9_$.<>/]{1,500}+\([a-zA-Z0-9_$.: ]{0,200}+\))\n?")
 _PYTHON_FRAME = re.compile(r'File ".*", line \d')
 _GO_PLACE = re.compile(r"(?!\S*/runtime/)\S+\.go:\d")
 # Ruby's, PHP's and Elixir's.
