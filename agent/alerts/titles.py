@@ -26,6 +26,10 @@ _FIGURE = re.compile(
     r" \d+\b(?![.%])|\b\d+(?:\.\d+){3}\b)"
     r"|(?<![\w.-])\d[\d.,]*|(?<=[\u4e00-\u9fff])\d[\d.,]*(?=[%秒分条次个]|ms|[kmg]b?\b)"
 )
+# "HTTP 500" and "HTTP 404" are two troubles.
+_BAD_STATUS = re.compile(
+    r"(\bhttps?|\bstatus|\bcode|状态码)[ :：=]{0,2}([45]\d\d)(?![\d.%]| ?ms\b|[次个条])"
+)
 _SEVERITY_TAG = re.compile(r"[\[【(](\w+)[\]】)]|^\W*(\w+)(?::| -) ")
 # As in "级别状态: S2 Triggered".
 _GRADE = re.compile(r"\b[PS]\d\b")
@@ -95,7 +99,9 @@ class AlertTitle:
         """A resolution often says less than its alert did, and sometimes more."""
         if self.number and alert.number:
             return self.number == alert.number
-        is_named = self.words in (alert.words, _key(alert.headline))
+        # "HTTP 200 on shop" has no bad status to tell its alert by.
+        any_status = [word for word in alert.words if not re.fullmatch(r"_\d{3}", word)]
+        is_named = self.words in (alert.words, any_status, _key(alert.headline))
         if self.is_a_sentence and (subject := _key(without_banner_words(self.subject))):
             its = (_key(without_banner_words(text)) for text in (alert.subject, alert.stem))
             # "db-1 is up" says nothing of "db-1 disk is full", whose subject is known.
@@ -209,6 +215,7 @@ def without_severity(name: str) -> str:
 def _key(name: str) -> list[str]:
     """Its words, without figures or a severity."""
     plain = re.sub("发生|出现", "", without_severity(name).casefold())
+    plain = _BAD_STATUS.sub(r"\1 _\2", plain)
     return words_in(_FIGURE.sub(lambda found: found["name"] or "", plain))
 
 

@@ -33,6 +33,16 @@ STORIES = {
         "Warn: Lag\nhigh",
         "Recovered: Load (https://dd.example/2)\nfine",
     ),
+    "status codes": (
+        "[ALERT] HTTP 500 on shop",
+        "[ALERT] HTTP 404 on shop",
+        "[RESOLVED] HTTP 500 on shop",
+    ),
+    "a good status": (
+        "[ALERT] HTTP 503 on shop",
+        "[ALERT] HTTP 503 on blog",
+        "[RESOLVED] HTTP 200 on shop",
+    ),
     "datadog warning": (
         "Warn: checkout p99\nLook soon",
         "No data: cart p99",
