@@ -10,6 +10,9 @@ attempt.not_needed:
 attempt.nothing_new:
   en: "nothing beyond {id}"
   zh: "没有超出 {id} 的新发现"
+attempt.nothing_new.short:
+  en: "nothing new"
+  zh: "没有新发现"
 
 cases.count:
   en: "similar cases: {count}"

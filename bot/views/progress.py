@@ -43,7 +43,9 @@ class StepLine(Record):
 
     @property
     def text(self) -> Phrase:
-        return say("step.noted", goal=self.goal, note=self.note) if self.note else self.goal
+        return (
+            say("step.noted", goal=self.goal, note=briefly(self.note)) if self.note else self.goal
+        )
 
 
 class Progress(View):

@@ -8,6 +8,7 @@ from memory.search.question import ParsedQuery
 from memory.search.relevance import WordWeights, chance, is_telling, signs, weights_of
 from memory.search.sameness import FIELD, Candidate
 from memory.search.terms import is_chinese
+from memory.search.vocabulary import INCIDENTAL
 
 # A team note is short and names no trouble, so two telling words in common are much.
 _WORDS_OF_A_FACT = 1.5
@@ -83,6 +84,7 @@ class Judge:
             for own, written in self._question.pieces.items()
             # Chinese is not cut into words, and may only be worded in another way.
             if own.isdisjoint(self._known) and not any(map(is_chinese, own))
+            if not (written.endswith("ly") or written.casefold() in INCIDENTAL.split())
         }
         return sorted(lacking, key=lambda written: -lacking[written])[:_MOST_SHARED]
 

@@ -28,6 +28,12 @@ COMMONPLACE = """
     gave give take took went
 """
 
+# Like adverbs, these say how or when somebody came to ask. No case differs by lacking them.
+INCIDENTAL = """
+    afternoon already always anymore anyway bit evening everyone folks guys hello kind kinda moment
+    morning never night often right somehow someone sometimes sort sudden tonight
+"""
+
 # The usual wording, and other ways to say it.
 SYNONYMS = {
     "timeout": "time out, times out, timed out, timing out, deadline exceeded, 超时",

@@ -162,6 +162,8 @@ async def test_a_doubtful_hit_is_the_closest_and_no_needs_a_full_search(bot, mon
     closest = await ask("have we seen varnish segfault before?")
     assert closest.startswith("Nothing on record is clearly the same.")
     assert "it does not mention segfault" in closest
+    wordy = await ask("have we seen varnish segfault currently before?", thread="t2")
+    assert "it does not mention segfault." in wordy
     assert await ask("have we seen payroll twice before?") == "No, I know of nothing similar."
 
     monkeypatch.setattr(recall, "_PATIENCE_SECONDS", 0)

@@ -1,11 +1,16 @@
 """What shows of a report before a click."""
 
+from datetime import UTC
+
 import pytest
 
 from agent.analysis.digests import LogPattern
 from agent.graph.damage import logged
 from bot.views.brevity import briefly
-from memory.phrases import verbatim
+from bot.views.progress import StepLine
+from bot.views.words import Words
+from memory.clock import StoppedClock
+from memory.phrases import say, verbatim
 from tests.emulators.model import Failure, ScriptedModel
 from tests.support.replies import PLAN, respond
 from tests.support.telemetry import write_telemetry
@@ -25,6 +30,11 @@ QUESTION = "why is web failing?"
 def test_the_log_line_is_a_real_one(example, line):
     pattern = LogPattern(template="<n>", count=9, level="error", example=example)
     assert logged("orders", pattern).params["line"] == line
+
+
+def test_a_step_that_found_nothing_new_names_no_evidence():
+    step = StepLine(number=2, goal=verbatim("Logs"), note=say("attempt.nothing_new", id="E13"))
+    assert Words(UTC, StoppedClock(0)).text(step.text, "en").endswith("nothing new)")
 
 
 def test_citations_go_and_an_error_code_stays():
