@@ -2,13 +2,15 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from typing import Any, Literal, TypeGuard
 
 from agent.alerts.subjects import services_in
 from agent.catalog import Catalog
 from agent.name_matching import names_a_kind
 from agent.request import Guidance, ToolCall
-from agent.tools.registry import action_tools, declared_tools
+from agent.sources.shell.tools import DiagnosticTool
+from agent.tools.registry import action_tools, declared_tools, read_tools
 from agent.tools.tool import Tool
 from bot.understanding.context import ChatContext
 from bot.understanding.follow_ups import FollowUp, read_remarks
@@ -27,8 +29,9 @@ from bot.understanding.which_service import (
     service_to_act_on,
 )
 from bot.views.question import ALL_SERVICES
-from memory.phrases import Phrase, Refusal, say
+from memory.phrases import Phrase, Refusal, names, say
 
+_MOST_TOOLS_NAMED = 5
 _BARE_WHY = re.compile(r"(?i)(?:why|为什么|为啥)?\W*")
 
 
@@ -118,7 +121,21 @@ def _call(text: str, intent: Intent, room: ChatContext) -> Meaning:
         args |= {"service": owner_of(typed, catalog), "instance": typed}
     elif typed and typed.casefold() not in words_for(catalog.environment, room.environments):
         args["service"] = service_called(typed, catalog, room)
+    if intent.kind == "call":
+        _check_runnable(intent, catalog)
     return Meaning(kind, catalog.environment, ToolCall(tool=intent.name, args=args))
+
+
+def _check_runnable(intent: Intent, catalog: Catalog) -> None:
+    """The gateway's own refusal is for a model, and lists tools that no person can run."""
+    tools = [*read_tools(catalog), *action_tools(catalog)]
+    if intent.name in tools:
+        return
+    typed = intent.args["command"] if intent.name == DiagnosticTool.name else intent.name
+    external = [name for name in tools if ToolCall(tool=name).is_external]
+    if nearest := get_close_matches(typed, external, _MOST_TOOLS_NAMED, cutoff=0):
+        raise Refusal(say("refusal.cannot_run.others", name=typed, known=names(nearest)))
+    raise Refusal(say("refusal.cannot_run", name=typed))
 
 
 def _look(

@@ -10,6 +10,7 @@ from bot.understanding.parsing import ParsedMessage
 from bot.understanding.repertoire import RECALL
 from memory.files.days import days_in
 
+_LIKE_A_REQUEST = 0.5
 _MONTH = "january|february|march|april|june|july|august|september|october|november|december"
 _LONG_AGO = re.compile(
     rf"\b(?:(?:in|last|from|of) (?:may|20[12]\d)\b(?![-/:.]\d)|(?:in|last|of|the) (?:{_MONTH})\b"
@@ -57,7 +58,7 @@ class ClauseTime:
     is_lately: bool
     names_a_record: bool
     likeness: float
-    # It is clearly like a request for something else, and of a service that runs here.
+    # It is like a request for something else, and of a service that runs here.
     is_another_request: bool
 
 
@@ -100,10 +101,16 @@ def _time_of(scored: ScoredClause, message: ParsedMessage) -> ClauseTime:
         is_lately=bool(past["lately"].find(words) or _LATELY.search(words)),
         names_a_record=bool(past["record"].find(words)),
         likeness=scored.scores.get(RECALL, 0),
-        is_another_request=bool(
-            best and best.sort in ("look", "action") and scored.masked.all("service")
-        ),
+        is_another_request=_is_another_request(scored, message),
     )
+
+
+def _is_another_request(scored: ScoredClause, message: ParsedMessage) -> bool:
+    # "When was the last time it was deployed" names no trouble, so a narrow lead is enough.
+    is_calm = not lexicon().synonyms["trouble"].find(scored.masked.text)
+    is_like = is_calm and scored.scores.get(scored.best, 0) >= _LIKE_A_REQUEST
+    best = message.best(scored.scores, clearly=not is_like)
+    return bool(best and best.sort in ("look", "action") and scored.masked.all("service"))
 
 
 def is_long_ago(words: str) -> bool:

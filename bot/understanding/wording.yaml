@@ -58,6 +58,12 @@ recall.bad_filter:
   en: "I cannot read that filter. {why}"
   zh: "无法理解这个筛选条件。{why}"
 
+refusal.cannot_run:
+  en: "I cannot run {name:code}. I run only the commands and tools that are listed in my configuration."
+  zh: "我无法运行 {name:code}。只能运行配置中列出的命令和工具。"
+refusal.cannot_run.others:
+  en: "I cannot run {name:code}. The nearest that I can: {known:list}."
+  zh: "我无法运行 {name:code}。可以运行的工具中最接近的有：{known:list}。"
 refusal.elsewhere:
   en: "{service} is not in {asked}. I know it in: {known:list}."
   zh: "{asked} 环境中没有 {service}。它在：{known:list}。"

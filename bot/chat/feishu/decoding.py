@@ -3,13 +3,14 @@
 import re
 from dataclasses import dataclass
 from typing import Literal
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
 from bot.chat.adapter import Click, Comment, Mention, Overheard, Post
 from bot.chat.colours import with_colour
 from bot.chat.feishu import forms
 from bot.chat.feishu.answers import part
 from bot.chat.feishu.content import flatten, header_colour, mentioned_id
+from bot.chat.links import feishu_client
 from bot.chat.payload import Json
 from memory.keys import Person, Thread
 
@@ -150,8 +151,7 @@ def _person(bot: AppIdentity, open_id: str, tenant: str | None) -> Person:
 
 
 def link_to(domain: str, chat: str, topic: str | None = None) -> str:
-    is_lark = (urlsplit(domain).hostname or "").endswith("larksuite.com")
-    client = f"https://applink.{'larksuite.com' if is_lark else 'feishu.cn'}/client"
+    client = feishu_client(domain)
     if not topic:
         return f"{client}/chat/open?{urlencode({'openChatId': chat})}"
     # Links to a topic, as Feishu makes them, spell each parameter both ways.

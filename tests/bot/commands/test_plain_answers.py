@@ -9,6 +9,7 @@ import pytest
 
 from agent.request import Guidance, Request, ToolCall
 from bot.chat.markdown import to_markdown
+from bot.chat.messages import Link
 from bot.commands.answers.log_text import log_line, log_lines
 from bot.commands.direct_query import look
 from bot.commands.injection import Injector
@@ -16,7 +17,7 @@ from bot.commands.registry import declared_commands
 from bot.inbox.tasks import Task
 from bot.views import lay_out
 from bot.views.translator import Translator
-from memory.keys import Origin, Thread
+from memory.keys import Origin, Person, Thread
 from tests.support.agent_only import OWNER
 from tests.support.telemetry import NOW, POOL_ERROR, only_log, write_telemetry
 
@@ -53,7 +54,11 @@ def write(path, lines):
 async def test_owners_and_dependencies(shop):
     shop.config["services"]["order-service"]["owner"] = "slack:U7"
     async with shop.running():
-        assert re.match(r"order-service is owned by \S*U7", await shop.ask("who owns orders?"))
+        [owned] = await shop.say("who owns orders?")
+        assert owned.text.startswith("order-service is owned by slack:U7")
+        spans = [span for line in owned.versions[-1].blocks[0].lines for span in line]
+        assert Link("https://slack.com/app_redirect?channel=U7", "message them") in spans
+        assert not any(isinstance(span, Person) for span in spans)
         assert "services.web.owner" in await shop.ask("web 归谁管？")
         assert "It is called by web." in await shop.ask("who calls orders?")
         assert "web → order-service" in await shop.ask("服务依赖关系", thread="t2")

@@ -22,6 +22,9 @@ async def reads() -> str: ...
 async def acts() -> Change: ...
 
 
+DIAGNOSTIC = FunctionTool(reads, "run_diagnostic_command")
+
+
 def understand(text, rich=True):
     has = object() if rich else None
     services = [
@@ -35,6 +38,7 @@ def understand(text, rich=True):
         for name, aliases in {"orders": ("订单服务",), "orders-db": (), "gateway": ()}.items()
     ]
     tools = (FunctionTool(reads, "ops.lookup"), FunctionTool(acts, "ops.flush"))
+    tools += (DIAGNOSTIC,) if rich else ()
     shared = {"production": sharing(alerts={"am": has} if rich else {}, tools=tools)}
     room = ChatContext(Environments("production", services, shared), 1_800_000_000, UTC)
     return meaning_of(text, room)
@@ -145,6 +149,15 @@ def test_what_is_missing_is_said(text, key):
         understand(text)
 
 
+@pytest.mark.parametrize("typed", ["uptime", "ops.lokup"])
+def test_only_what_a_person_can_run_is_offered_instead(typed):
+    with pytest.raises(Refusal) as refused:
+        understand(f"run {typed}", rich=False)
+    said = refused.value.reason.params
+    assert said["name"] == typed
+    assert {each.params["text"] for each in said["known"]} == {"ops.flush", "ops.lookup"}
+
+
 def in_a_cluster(text):
     services = [
         a_service(
@@ -155,7 +168,8 @@ def in_a_cluster(text):
         for namespace in ("shop", "staging")
     ]
     services.append(a_service(ServiceKey(environment="production", name="web")))
-    room = ChatContext(Environments("production", services), 1_800_000_000, UTC)
+    shared = {"production": sharing(tools=[DIAGNOSTIC])}
+    room = ChatContext(Environments("production", services, shared), 1_800_000_000, UTC)
     return meaning_of(text, room)
 
 
@@ -180,7 +194,8 @@ def test_a_namespace_that_the_service_is_not_in_is_refused():
 def test_a_word_for_several_services_is_asked_about(text):
     searches = ["search-api", "search-indexer"]
     services = [a_service(ServiceKey(environment="production", name=name)) for name in searches]
-    environments = Environments("production", services, {"production": sharing(alerts={"am": 1})})
+    shared = sharing(alerts={"am": 1}, tools=[DIAGNOSTIC])
+    environments = Environments("production", services, {"production": shared})
     with pytest.raises(Unclear) as asked:
         meaning_of(text, ChatContext(environments, 1_800_000_000, UTC))
     assert list(asked.value.options) == searches

@@ -100,6 +100,8 @@ def kind_of(text):
         ("hold", ["I tried to restart orders", "restart didn't help"]),
         ("query_metrics", ["is orders latency going up?"]),
         ("list_changes", ["did we have a deploy before orders broke?"]),
+        ("list_changes", ["when was the last time orders was deployed"]),
+        ("recall", ["when was the last time a deploy broke orders?"]),
         ("search_logs", ["看看订单服务包含超时的日志", 'show me the logs containing "timed out"']),
         ("audit", ["show me the audit logs", "who approved this?", "谁批准的"]),
         ("hold", ["不要重启订单服务", "别把订单服务重启"]),
