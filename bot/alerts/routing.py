@@ -13,6 +13,7 @@ from agent.catalog import Catalog
 from agent.environments import Environments
 from bot.alerts.alert import Incoming
 from bot.alerts.sender_table import sender_table
+from bot.inbox.channels import check_channel, check_environment
 from bot.understanding.which_environment import words_for
 from config.alerts import AlertRoute
 from config.errors import ConfigError
@@ -133,18 +134,9 @@ def check_routes(settings: Settings, platforms: Collection[str]) -> None:
     named = [(f"alerts.routes.{n}", route.channel) for n, route in enumerate(alerts.routes)]
     named.append(("alerts.default_channel", alerts.default_channel))
     named += [("alerts.watch_channels", channel) for channel in alerts.watch_channels]
-    allowed = settings.access.channels
     for where, channel in named:
-        if channel is None:
-            continue
-        if (platform := channel.partition(":")[0]) not in platforms:
-            raise ConfigError(f"{where}: {channel} is on {platform}, which has no credentials.")
-        if allowed is not None and channel not in (*allowed, *settings.access.shared_channels):
-            raise ConfigError(f"{where}: {channel} is not under access.channels.")
+        if channel:
+            check_channel(where, channel, settings, platforms)
     for number, route in enumerate(alerts.routes):
-        where, name = f"alerts.routes.{number}.environment", route.environment
-        if name and name not in settings.environment_names:
-            known = ", ".join(settings.environment_names)
-            raise ConfigError(f"{where}: {name!r} is not one of the environments ({known}).")
-        if route.channel and name in settings.closed_to(route.channel):
-            raise ConfigError(f"{where}: environments.{name}.channels leaves out {route.channel}.")
+        if name := route.environment:
+            check_environment(f"alerts.routes.{number}.environment", name, route.channel, settings)

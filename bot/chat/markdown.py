@@ -14,6 +14,11 @@ def to_markdown(message: Message) -> str:
     return "\n\n".join(filter(None, map(_block, unfolded(message).blocks)))
 
 
+def code_span(text: str) -> str:
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+
+
 def _block(block: Block) -> str:
     match block:
         case Title(text):
@@ -38,8 +43,7 @@ def _span(span: Span) -> str:
         return _escape(span.handle)
     text = re.sub(r"\s+", " ", span.text)
     if span.style == "code" and text:
-        fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-        return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+        return code_span(text)
     if span.style == "bold":
         return re.sub(r"\S(?:.*\S)?", lambda words: f"**{_escape(words[0])}**", text)
     return _escape(text)

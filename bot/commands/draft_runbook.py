@@ -3,7 +3,7 @@
 from agent.actions.ledger import Ledger
 from bot.commands.registry import command
 from bot.commands.which_case import FOR, FOR_ZH, NO_CAUSE_YET, which_incident
-from bot.drafts import runbook_draft
+from bot.drafts.runbook import runbook_draft
 from bot.understanding.conversation import Conversation
 from bot.views import FullText
 from bot.views.words import Words

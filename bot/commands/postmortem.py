@@ -1,11 +1,11 @@
 """A case written up, as a file."""
 
 from agent.actions.ledger import Ledger
-from bot import drafts
 from bot.commands.definition import HelpLine
 from bot.commands.here import posts_about
 from bot.commands.registry import command
 from bot.commands.which_case import FOR, FOR_ZH, which_incident
+from bot.drafts.postmortem import postmortem_draft
 from bot.understanding.conversation import Conversation
 from bot.views import FullText
 from bot.views.words import Words
@@ -27,7 +27,7 @@ async def postmortem(
 ) -> FullText:
     case = await which_incident(chat, case_id)
     posts = await posts_about(chat, case)
-    draft = await drafts.postmortem(
+    draft = await postmortem_draft(
         chat.store, ledger, words, case, chat.audience, chat.language, posts
     )
     return draft.as_file()

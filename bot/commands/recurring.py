@@ -37,7 +37,6 @@ _HINT = message(
     examples=["what keeps happening?", "recurring incidents", "反复出现的故障"],
     family="past",
     kind="recall",
-    # The patterns allow for the mark themselves.
 )
 async def recurring(chat: Conversation) -> Listing:
     found = await groups(chat.store, chat.audience)

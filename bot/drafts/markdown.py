@@ -6,6 +6,7 @@ from datetime import tzinfo
 
 import yaml
 
+from bot.chat.markdown import code_span
 from bot.chat.messages import Link, Span, Text
 from bot.views import FullText
 from bot.views.words import Words
@@ -89,9 +90,7 @@ class MarkdownWriter:
         if not isinstance(span, Text):
             return self._somebody
         if span.style == "code":
-            code = _CONTROLS.sub(" ", span.text)
-            fence = "`" * (1 + max(map(len, re.findall("`+", code)), default=0))
-            return f"{fence} {code} {fence}" if "`" in code else f"`{code}`"
+            return code_span(_CONTROLS.sub(" ", span.text))
         text = _MARKUP.sub(r"\\\g<0>", self._unnamed(span.text))
         return f"**{text.strip()}**" if span.style == "bold" else text
 

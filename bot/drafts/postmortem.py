@@ -29,7 +29,7 @@ _MOST_FINDINGS = 6
 _MOST_CASES = 10
 
 
-async def postmortem(
+async def postmortem_draft(
     store: Store,
     ledger: Ledger,
     words: Words,

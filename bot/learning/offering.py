@@ -9,6 +9,7 @@ import structlog
 from agent.agent import Agent
 from bot.chat.adapter import ChatAdapter, Comment, DeliveryError
 from bot.inbox.access import is_open_to
+from bot.inbox.channels import hidden_from
 from bot.inbox.inbox import Inbox
 from bot.inbox.received import Received
 from bot.learning.by_model import as_chosen
@@ -25,7 +26,7 @@ from memory.cases.record import Case
 from memory.db.errors import StorageError
 from memory.db.outbox import Address, Outbox
 from memory.db.store import Store
-from memory.keys import TERMINAL, Audience, Thread
+from memory.keys import Audience
 from memory.phrases import shorten
 
 # A cause is often found the next working day.
@@ -70,7 +71,8 @@ class Offering:
         if (asked := await self.inbox.get(reading.run_id)) is None:
             return None
         thread, now = asked.trigger.thread, self.store.clock.now()
-        cases = await CaseHistory(self.store).cases_in(thread, [], self._audience(thread))
+        audience = Audience(channel=thread.channel_key, hidden=hidden_from(thread, self.settings))
+        cases = await CaseHistory(self.store).cases_in(thread, [], audience)
         case = main_case(cases)
         if not case or case.id != reading.case_id or not await self._may_learn(asked, case):
             return await self.readings.put_off(reading, None)
@@ -95,11 +97,6 @@ class Offering:
         """The longer a thread has been quiet, the longer the wait."""
         now = self.store.clock.now()
         return None if now - active_at > _PATIENCE_SECONDS else now + max(soonest, now - active_at)
-
-    def _audience(self, thread: Thread) -> Audience:
-        is_local = thread.platform == TERMINAL
-        hidden = [] if is_local else self.settings.closed_to(thread.channel_handle)
-        return Audience(channel=thread.channel_key, hidden=hidden)
 
     async def _may_learn(self, asked: Received, case: Case) -> bool:
         if _is_confirmed(case) and case.resolution:

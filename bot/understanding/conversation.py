@@ -9,6 +9,7 @@ from agent.environments import Environments
 from agent.request import Request
 from bot.chat.adapter import ChatAdapter, DeliveryError, Mention, Post
 from bot.inbox.access import direct_limit
+from bot.inbox.channels import hidden_from
 from bot.inbox.inbox import Inbox
 from bot.inbox.received import Received, Trigger
 from bot.understanding.context import ChatContext
@@ -16,7 +17,7 @@ from bot.understanding.language import language_of
 from config.settings import ChannelSettings, Settings
 from memory.db.outbox import Address
 from memory.db.store import Store
-from memory.keys import TERMINAL, Audience, Language, Origin, Person, Thread
+from memory.keys import Audience, Language, Origin, Person, Thread
 
 _LONGEST_QUOTE = 8000
 
@@ -74,11 +75,7 @@ class Conversation:
 
     @property
     def audience(self) -> Audience:
-        thread = self.thread
-        # Whoever has the terminal can read the configuration and the data anyway.
-        hidden = (
-            [] if thread.platform == TERMINAL else self.settings.closed_to(thread.channel_handle)
-        )
+        thread, hidden = self.thread, hidden_from(self.thread, self.settings)
         return Audience(channel=thread.channel_key, services=self.channel.services, hidden=hidden)
 
     @property

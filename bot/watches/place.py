@@ -2,10 +2,11 @@
 
 from agent.request import Request
 from bot.chat.adapter import ChatAdapter
+from bot.inbox.channels import hidden_from
 from bot.understanding.conversation import channel_settings
 from bot.watches.watch import ServiceWatch
 from config.settings import Settings
-from memory.keys import TERMINAL, Audience, Origin
+from memory.keys import Audience, Origin
 
 
 def is_visible(watch: ServiceWatch, audience: Audience) -> bool:
@@ -26,5 +27,5 @@ async def request_of(watch: ServiceWatch, adapter: ChatAdapter, settings: Settin
         language=place.language,
         environment=watch.environment,
         services=channel_settings(settings, place).services,
-        hidden=[] if thread.platform == TERMINAL else settings.closed_to(thread.channel_handle),
+        hidden=hidden_from(thread, settings),
     )

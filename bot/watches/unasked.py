@@ -7,6 +7,7 @@ import structlog
 
 from agent.environments import Environments
 from bot.chat.adapter import ChatAdapter
+from bot.inbox.channels import check_channel, check_environment
 from bot.inbox.inbox import new_run_id
 from bot.inbox.received import Envelope
 from bot.watches.track import Track
@@ -134,12 +135,8 @@ def check_watches(settings: Settings, platforms: Collection[str]) -> None:
     schedules = {f"watches.schedules.{n}": each for n, each in settings.watches.schedules.items()}
     named = [(f"{where}.channel", each.channel) for where, each in schedules.items()]
     named += [("watches.deploy_channels", each) for each in settings.watches.deploy_channels]
-    allowed = settings.access.channels
     for where, channel in named:
-        if (platform := channel.partition(":")[0]) not in platforms:
-            raise ConfigError(f"{where}: {channel} is on {platform}, which has no credentials.")
-        if allowed is not None and channel not in (*allowed, *settings.access.shared_channels):
-            raise ConfigError(f"{where}: {channel} is not under access.channels.")
+        check_channel(where, channel, settings, platforms)
     if settings.watches.deploy_channels and not settings.alerts.token:
         raise ConfigError(
             "watches.deploy_channels: no deploy can be recorded, since WATCHMATE_WEBHOOK_TOKEN "
@@ -151,13 +148,7 @@ def check_watches(settings: Settings, platforms: Collection[str]) -> None:
 
 def _check_schedule(where: str, schedule: Schedule, settings: Settings) -> None:
     name, channel = _environment_of(schedule, settings), schedule.channel
-    if name not in settings.environment_names:
-        known = ", ".join(settings.environment_names)
-        raise ConfigError(
-            f"{where}.environment: {name!r} is not one of the environments ({known})."
-        )
-    if name in settings.closed_to(channel):
-        raise ConfigError(f"{where}: environments.{name}.channels leaves out {channel}.")
+    check_environment(f"{where}.environment", name, channel, settings)
     if not any(source.discovers for source in settings.sources.values()):
         configured = {
             spelling.casefold()

@@ -6,14 +6,16 @@ requests that it builds are sent from threads here, and the token is kept here.
 """
 
 import asyncio
+import re
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
+from urllib.parse import quote
 
 import lark_oapi as lark
 import requests
 from lark_oapi.api.im import v1 as im
 from lark_oapi.api.tenant.v2 import QueryTenantRequest
-from lark_oapi.core.http.transport import MultipartEncoder, _build_header, _build_url
+from lark_oapi.core.http.transport import MultipartEncoder
 
 from bot.chat.adapter import DeliveryError
 from bot.chat.feishu.answers import (
@@ -167,14 +169,14 @@ class FeishuApi:
             raise DeliveryError(f"FEISHU_APP_SECRET is no longer accepted ({error})") from None
 
     async def _send(self, request: Any, token: str = "", form: Json | None = None) -> Json:
-        option = lark.RequestOption.builder().tenant_access_token(token).build()
-        request.token_types = {lark.AccessTokenType.TENANT} if token else set()
+        if token:
+            request.headers["Authorization"] = f"Bearer {token}"
         request.headers["Content-Type"] = "application/json; charset=utf-8"
         if form:
             request.body = MultipartEncoder(form)
             request.headers["Content-Type"] = request.body.content_type
         try:
-            sending = self._threads.submit(_exchange, self._domain, request, option)
+            sending = self._threads.submit(_exchange, self._domain, request)
         except RuntimeError:
             raise DeliveryError("the Feishu adapter has stopped") from None
         try:
@@ -186,14 +188,15 @@ class FeishuApi:
             raise DeliveryError(f"{type(error).__name__}: {error}") from None
 
 
-def _exchange(domain: str, request: Any, option: Any) -> Json:
+def _exchange(domain: str, request: Any) -> Json:
     body, content = request.body, bytearray()
     if body is not None and not isinstance(body, MultipartEncoder):
         body = lark.JSON.marshal(body).encode()
     with requests.request(
         request.http_method.name,
-        _build_url(domain, request.uri, request.paths),
-        headers=_build_header(request, option),
+        domain
+        + re.sub(r":(\w+)", lambda name: quote(request.paths[name[1]], safe=""), request.uri),
+        headers=request.headers,
         params=request.queries,
         data=body,
         timeout=TIMEOUT_SECONDS,

@@ -10,7 +10,7 @@ from bot.cli.common import ConfigOption, JsonFlag, prepare, print_json
 from config.errors import InputError
 
 if TYPE_CHECKING:
-    from bot.drafts import Draft
+    from bot.drafts.markdown import Draft
     from config.settings import Settings
     from memory.keys import Language
 
@@ -32,8 +32,8 @@ def postmortem(
 
 
 async def _draft(settings: "Settings", case_id: str, language: "Language") -> "Draft":
-    from bot import drafts
     from bot.core import open_core
+    from bot.drafts.postmortem import postmortem_draft
     from memory.keys import Audience
 
     async with open_core(settings) as core:
@@ -41,6 +41,6 @@ async def _draft(settings: "Settings", case_id: str, language: "Language") -> "D
         if case.kind == "fact":
             raise InputError(f"{case.id} is a remembered fact, and no incident.")
         audience = Audience(operator=True)
-        return await drafts.postmortem(
+        return await postmortem_draft(
             core.store, core.ledger, core.words, case, audience, language, []
         )

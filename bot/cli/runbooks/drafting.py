@@ -10,7 +10,7 @@ from bot.cli.common import ConfigOption, JsonFlag, prepare, print_json, tell
 from config.errors import InputError
 
 if TYPE_CHECKING:
-    from bot.drafts import Draft
+    from bot.drafts.markdown import Draft
     from config.settings import Settings
     from memory.cases.recurrence import Recurrence
     from memory.keys import Language
@@ -77,7 +77,7 @@ async def _groups(settings: "Settings") -> list["Recurrence"]:
 
 async def _draft(settings: "Settings", case_id: str, language: "Language") -> "Draft":
     from bot.core import open_core
-    from bot.drafts import runbook_draft
+    from bot.drafts.runbook import runbook_draft
     from memory.keys import Audience
 
     async with open_core(settings) as core:

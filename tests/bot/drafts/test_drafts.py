@@ -4,7 +4,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from bot.chat.adapter import Post
-from bot.drafts import postmortem, runbook_draft
+from bot.drafts.postmortem import postmortem_draft
+from bot.drafts.runbook import runbook_draft
 from memory.cases.corrections import Corrections
 from memory.cases.importing.importer import import_cases
 from memory.db.tables.audit import audit_text
@@ -50,8 +51,8 @@ async def test_the_fourth_incident_is_written_up_in_both_languages(plant):
             post("@alice.wu did it, password=hunter2hunter2", 3 * WEEK + 20),
             post("my own report", 3 * WEEK + 1, "self"),
         ]
-        english = await postmortem(*records(plant), case, OPERATOR, "en", posts)
-        chinese = await postmortem(*records(plant), case, OPERATOR, "zh", posts)
+        english = await postmortem_draft(*records(plant), case, OPERATOR, "en", posts)
+        chinese = await postmortem_draft(*records(plant), case, OPERATOR, "zh", posts)
         runbook = await runbook_draft(*records(plant), case, OPERATOR, "en")
 
     timeline = section(english, "Timeline").splitlines()
@@ -71,7 +72,7 @@ async def test_a_denied_and_refuted_case_claims_no_cause_and_no_fix(plant):
     async with plant.running():
         await incident(plant, answer="Deny", reason="not during the sale")
         case = await Corrections(plant.core.store).refute("W1", person("U2"))
-        draft = await postmortem(*records(plant), case, OPERATOR, "en", [])
+        draft = await postmortem_draft(*records(plant), case, OPERATOR, "en", [])
     assert "not during the sale" in section(draft, "What was tried")
     assert "\n## Root cause\n" not in draft.markdown and "\n## Resolution\n" not in draft.markdown
 
@@ -80,7 +81,7 @@ async def test_what_people_wrote_stays_text(plant):
     async with plant.running():
         await incident(plant)
         case = await Corrections(plant.core.store).confirm("W1", person("U2"), cause=HOSTILE)
-        draft = await postmortem(*records(plant), case, OPERATOR, "en", [post(HOSTILE)])
+        draft = await postmortem_draft(*records(plant), case, OPERATOR, "en", [post(HOSTILE)])
     body = draft.markdown.split("\n---\n", 1)[1]
     page = MarkdownIt().enable("strikethrough").render(body)
     assert "&lt;img src=a&gt;" in page and page.count("<h1>") == 1
@@ -92,7 +93,7 @@ async def test_what_people_wrote_stays_text(plant):
 async def test_a_write_up_can_be_imported(plant, tmp_path, language):
     async with plant.running():
         case, core = await incident(plant), plant.core
-        draft = await postmortem(*records(plant), case, OPERATOR, language, [])
+        draft = await postmortem_draft(*records(plant), case, OPERATOR, language, [])
         (tmp_path / draft.name).write_text(draft.markdown, "utf-8")
         await import_cases(core.store, [tmp_path / draft.name], core.settings.zone)
         imported = await core.cases.get("postmortem-W1", OPERATOR)
@@ -106,7 +107,7 @@ async def test_it_is_written_after_the_evidence_and_the_text_are_pruned(plant):
         async with plant.core.store.database.write() as connection:
             for table in (evidence, outbox, audit_text):
                 await connection.execute(table.delete())
-        draft = await postmortem(*records(plant), case, OPERATOR, "en", [])
+        draft = await postmortem_draft(*records(plant), case, OPERATOR, "en", [])
     assert "An approver approved: Restart orders" in section(draft, "Timeline")
     assert "error_rate" in section(draft, "Evidence")
 
@@ -118,5 +119,5 @@ async def test_a_shared_write_up_counts_imported_cases_and_no_private_one(plant)
             origin = Origin(channel=channel, visibility=visibility)
             change = {"id": name, "run_id": None, "environment": None, "created": NOW - WEEK}
             await plant.core.cases.remember(own.model_copy(update=change | {"origin": origin}))
-        draft = await postmortem(*records(plant), own, OPERATOR, "en", [])
+        draft = await postmortem_draft(*records(plant), own, OPERATOR, "en", [])
     assert draft.cases == ["W1", "OLD"] and "Case DM" not in draft.markdown
