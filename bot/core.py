@@ -23,7 +23,7 @@ from memory.db.outbox import Outbox
 from memory.db.store import Store, open_store
 from memory.deploys.versions import ConfigVersions
 from memory.phrases import Wording
-from memory.runbooks import Runbooks, open_runbooks
+from memory.runbooks import Runbooks
 from memory.search.recall import CaseSearch, open_search
 
 
@@ -56,12 +56,11 @@ async def open_core(settings: Settings, clock: Clock | None = None) -> AsyncIter
     async with (
         open_store(settings, clock) as store,
         open_search(store, settings) as search,
-        open_runbooks(store, settings, search) as runbooks,
         open_inventory(settings, store.redactor, store.clock, ConfigVersions(store)) as inventory,
         AsyncExitStack() as stack,
     ):
         words = Words(settings.zone, store.clock)
-        outbox = Outbox(store)
+        outbox, runbooks = Outbox(store), Runbooks(store, settings, search)
         ledger, policy = Ledger(store, outbox, words.text), Policy(settings, inventory.environments)
         model = await asyncio.to_thread(_language_model, settings, store, words.text)
         if model:

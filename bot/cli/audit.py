@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
-from bot.cli.common import ConfigOption, JsonFlag, prepare, print_json, tell
+from bot.cli.common import (
+    ConfigOption,
+    JsonFlag,
+    ServiceOption,
+    SinceOption,
+    UntilOption,
+    prepare,
+    print_json,
+    read_settings,
+    tell,
+)
 from bot.cli.exporting import FormatOption, OutputOption, destination, wants_csv
 from config.errors import InputError
 
@@ -20,12 +30,7 @@ if TYPE_CHECKING:
 app = typer.Typer(help="The audit log: who did what.", no_args_is_help=True)
 
 PersonOption = Annotated[str | None, typer.Option(help="Who acted, such as slack:U024BE7LH.")]
-ServiceOption = Annotated[str | None, typer.Option(help="A name, an alias or ENVIRONMENT/NAME.")]
 ThreadOption = Annotated[str | None, typer.Option(help="A Slack link, or a thread's id.")]
-SinceOption = Annotated[
-    str | None, typer.Option(help="Such as 2026-03-01, '2026-03-01 10:00', yesterday or 2h.")
-]
-UntilOption = Annotated[str | None, typer.Option(help="As --since. A date counts to its end.")]
 LastOption = Annotated[
     int | None, typer.Option("--last", "-n", min=1, max=10**9, help="Only the last N.")
 ]
@@ -123,10 +128,9 @@ def seal(
 
 def _prepare(context: typer.Context, config: Path | None) -> "Settings":
     """Looks for the database first, since `prepare` would make the data folder, or the key."""
-    from config.loader import load_settings
     from memory.db.database import FILE_NAME
 
-    settings = load_settings(config or context.find_root().params.get("config"))
+    settings = read_settings(context, config)
     if url := settings.database.url:
         from memory.db.postgres.connection import PostgresEndpoint
 

@@ -26,15 +26,26 @@ ConfigOption = Annotated[
     Path | None,
     typer.Option("--config", help="The YAML file. Default: WATCHMATE_CONFIG or ./watchmate.yaml."),
 ]
+ServiceOption = Annotated[str | None, typer.Option(help="A name, an alias or ENVIRONMENT/NAME.")]
+SinceOption = Annotated[
+    str | None, typer.Option(help="Such as 2026-03-01, '2026-03-01 10:00', yesterday or 2h.")
+]
+UntilOption = Annotated[str | None, typer.Option(help="As --since. A date counts to its end.")]
+
+
+def read_settings(context: typer.Context, config: Path | None) -> "Settings":
+    """`--config` may stand before or after the command."""
+    from config.loader import load_settings
+
+    return load_settings(config or context.find_root().params.get("config"))
 
 
 def prepare(context: typer.Context, config: Path | None, *, service: bool = False) -> "Settings":
-    """Loads the settings and starts logging. `--config` may stand before or after the command."""
+    """Loads the settings and starts logging."""
     from bot.logging_setup import start_logging
-    from config.loader import load_settings
     from memory.db.installation import redactor_for
 
-    settings = load_settings(config or context.find_root().params.get("config"))
+    settings = read_settings(context, config)
     start_logging(redactor_for(settings), settings.logging, service=service)
     if settings.log_formats:
         from agent.analysis.logs.own_formats import use_formats
@@ -68,3 +79,10 @@ def print_json(value: Any) -> None:
 def tell(text: str) -> None:
     """Progress goes to standard error, so that standard output holds results alone."""
     print(text, file=sys.stderr, flush=True)
+
+
+def plain(text: str) -> str:
+    """As `printable`, for text of several lines."""
+    from bot.chat.terminal.render import printable
+
+    return re.sub(r"[^\t\n]+", lambda part: printable(part[0]), text)

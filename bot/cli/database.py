@@ -4,7 +4,13 @@ import asyncio
 
 import typer
 
-from bot.cli.common import ConfigOption, JsonFlag, print_json, tell
+from bot.cli.common import (
+    ConfigOption,
+    JsonFlag,
+    print_json,
+    read_settings,
+    tell,
+)
 from config.errors import InputError
 
 app = typer.Typer(help="Where the data is kept.", no_args_is_help=True)
@@ -16,12 +22,11 @@ def copy(
 ) -> None:
     """Copy the SQLite database to the PostgreSQL that WATCHMATE_DATABASE_URL names."""
     from bot.logging_setup import start_logging
-    from config.loader import load_settings
     from memory.db.database import FILE_NAME
     from memory.db.installation import redactor_for
     from memory.db.postgres.copying import copy_to_postgres, on_sqlite
 
-    settings = load_settings(config or context.find_root().params.get("config"))
+    settings = read_settings(context, config)
     source = settings.data_dir / FILE_NAME
     if settings.database.url is None:
         raise InputError("Set WATCHMATE_DATABASE_URL to the empty PostgreSQL database to copy to.")

@@ -39,10 +39,17 @@ def wants_csv(output: Path | None, form: Format | None, as_json: bool) -> bool:
 def destination(path: Path | None) -> Iterator[TextIO]:
     if path is None:
         yield sys.stdout
+        sys.stdout.flush()
         return
     private = partial(os.open, mode=0o600)
     try:
         with open(path, "x", encoding="utf-8", newline="", opener=private) as file:
-            yield file
+            try:
+                yield file
+                file.flush()
+            except BaseException:
+                # Half an export would pass for a whole one.
+                path.unlink(missing_ok=True)
+                raise
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None

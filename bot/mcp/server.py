@@ -18,7 +18,7 @@ from config.settings import Settings
 from memory.audit import Entry
 from memory.db.database import StorageError
 from memory.db.store import Store, open_store
-from memory.runbooks import open_runbooks
+from memory.runbooks import Runbooks
 from memory.search.recall import open_search
 
 _INSTRUCTIONS = (
@@ -89,12 +89,8 @@ def serve_stdio(settings: Settings) -> None:
 
 
 async def _serve(settings: Settings) -> None:
-    async with (
-        open_store(settings) as store,
-        open_search(store, settings) as search,
-        open_runbooks(store, settings, search) as runbooks,
-    ):
-        tools = MemoryTools(settings, store, search, runbooks)
+    async with open_store(settings) as store, open_search(store, settings) as search:
+        tools = MemoryTools(settings, store, search, Runbooks(store, settings, search))
         try:
             await RecordedServer(store, tools).run_stdio_async()
         finally:

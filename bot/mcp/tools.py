@@ -10,9 +10,9 @@ from bot.mcp import answers
 from bot.mcp.answers import CaseDetail, CaseHits, Runbook, RunbookHits
 from config.errors import InputError
 from config.settings import Settings
-from memory.cases.importing.exporter import episodes_of
-from memory.cases.importing.selection import read_filters
+from memory.cases.episodes import episodes_of
 from memory.cases.repository import Cases
+from memory.cases.selection import read_filters
 from memory.db.store import Store
 from memory.keys import Audience, Outcome
 from memory.phrases import shorten

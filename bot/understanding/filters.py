@@ -7,7 +7,7 @@ from bot.understanding.past_subject import names_a_trouble, without_the_asking
 from bot.understanding.phrasing import number
 from config.errors import InputError
 from config.settings import Settings
-from memory.cases.importing.selection import read_filters
+from memory.cases.selection import read_filters
 from memory.files.days import days_in
 from memory.phrases import Refusal, say
 from memory.search.query import Filters

@@ -6,14 +6,12 @@ import json
 from sqlalchemy import func, select
 
 from memory.audit import Entry
-from memory.cases.record import UNPLACED, Case, Caution
+from memory.cases.record import UNPLACED, VERDICTS, Case, Caution
 from memory.cases.repository import Cases, CaseUpdate
 from memory.db.store import Store
 from memory.db.tables.audit import audit_log
 from memory.keys import Person, Thread
 
-# Signatures that say what the bot concluded, as against what it saw.
-_VERDICTS = ("cause:", "status:")
 # In the audit entry of a correction that gives a cause or a fix, as against a bare "right".
 _RESTATED = "restated"
 
@@ -129,7 +127,7 @@ def _true_cause(case: Case, cause: str, service: str | None) -> CaseUpdate:
     was_right = service is not None and service == case.culprit and case.standing != "refuted"
     if was_right:
         return {"root_cause": cause}
-    seen = [signature for signature in case.signatures if not signature.startswith(_VERDICTS)]
+    seen = [signature for signature in case.signatures if not signature.startswith(VERDICTS)]
     change: CaseUpdate = {
         "root_cause": cause,
         "service": service or case.service,

@@ -1,8 +1,11 @@
 """The steps of investigations: what was tried, and what came of it."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from typing import Any
 
 from sqlalchemy import bindparam, select
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from memory.cases.rows import advance, from_row, to_row
 from memory.db.store import Store
@@ -72,3 +75,14 @@ class Episodes:
         for column in ("goal", "args", "observation"):
             row[column] = self._store.redactor.redact_json(row[column])
         return row
+
+
+async def episodes_of(
+    connection: AsyncConnection, case_ids: Collection[str]
+) -> defaultdict[str, list[Episode]]:
+    row = tables.episodes.c
+    query = select(tables.episodes).where(row.case_id.in_(case_ids)).order_by(row.id)
+    found = defaultdict(list)
+    for each in (await connection.execute(query)).mappings():
+        found[each["case_id"]].append(from_row(Episode, each))
+    return found

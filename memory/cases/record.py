@@ -11,6 +11,8 @@ IMPORT_CHANNEL = "import"
 FALSE_ALARM = "status:healthy"
 # Among the signatures of a case whose true cause, as a person gave it, names no service.
 UNPLACED = "cause:unplaced"
+# How the signatures begin that say what was concluded, as against what was seen.
+VERDICTS = ("cause:", "status:")
 # A fingerprint's lighter features are noise, which any look at a busy system finds.
 _TELLING_WEIGHT = 0.5
 

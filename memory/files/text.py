@@ -1,6 +1,7 @@
 """Turns the bytes of a user's file into text, however it was saved."""
 
 import gzip
+import re
 import zlib
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
@@ -15,6 +16,8 @@ UTF_8 = "utf_8_sig"
 # With every code page allowed, a few Chinese words are often taken for Korean or Cyrillic.
 _ENCODINGS = ["gb18030", "cp1252"]
 _WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+# Technical prose in the right encoding reaches 0.4.
+_MOST_CHAOS_IN_PROSE = 0.5
 
 
 def open_bytes(path: Path) -> BinaryIO:
@@ -24,6 +27,33 @@ def open_bytes(path: Path) -> BinaryIO:
         return stream
     stream.close()
     return cast(BinaryIO, gzip.open(path))
+
+
+def read_bytes(path: Path, most_bytes: int) -> bytes:
+    """Unpacked. Raises one of READ_ERRORS, or `ValueError`."""
+    with open_bytes(path) as file:
+        data = file.read(most_bytes + 1)
+    if len(data) > most_bytes:
+        raise ValueError(f"it is larger than {most_bytes // 2**20} MB; split it")
+    return data
+
+
+def decode(data: bytes, encoding: str | None = None) -> tuple[str, str | None]:
+    """A whole file's text, and the encoding with a sample if it is only the likeliest."""
+    if encoding:
+        return data.decode(encoding).removeprefix("\ufeff"), None
+    encoding = encoding_of(data, _MOST_CHAOS_IN_PROSE)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        others = "UTF-16, GBK, Big5 or Windows-1252"
+        raise UnicodeError(f"{_not_utf8(data)}, nor is the file {others} text") from None
+    sample = None if encoding in (UTF_8, "utf_16") else re.search(r"[^\0-\x7f]{1,12}", text)
+    return text, sample and f"{encoding}, with {sample[0]!r} in it"
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def is_gzipped(path: Path) -> bool:
@@ -71,3 +101,11 @@ def _decodes(sample: bytes, encoding: str) -> bool:
     except UnicodeDecodeError:
         return False
     return True
+
+
+def _not_utf8(data: bytes) -> str:
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        data = data[: error.start]
+    return f"line {len((data + b'.').splitlines())} is not UTF-8"

@@ -1,7 +1,7 @@
 """The knowledge base: folders of Markdown, kept in the database and searched by section."""
 
 from memory.runbooks.index import RunbookHit
-from memory.runbooks.library import Runbooks, open_runbooks
+from memory.runbooks.library import Runbooks
 from memory.runbooks.pages import Page
 
-__all__ = ["Page", "RunbookHit", "Runbooks", "open_runbooks"]
+__all__ = ["Page", "RunbookHit", "Runbooks"]

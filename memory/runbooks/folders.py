@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from memory.cases.importing.files import read_text
+from memory.files.text import READ_ERRORS, decode, read_bytes, unix_lines
 from memory.redaction import Redactor
 from memory.runbooks.pages import Page, read_page
 
@@ -51,7 +51,7 @@ class FolderReader:
                 known[stamp] = (
                     self._known[stamp] if stamp in self._known else self._page(path, file)
                 )
-            except (OSError, ValueError) as error:
+            except (*READ_ERRORS, ValueError) as error:
                 reading.unreadable[path] = _reason(error)
                 continue
             if page := known[stamp]:
@@ -97,9 +97,7 @@ class FolderReader:
     def _page(self, path: str, file: Path) -> Page | None:
         if not file.is_file():
             raise ValueError("it is not an ordinary file")
-        if file.stat().st_size > MAX_PAGE_BYTES:
-            raise ValueError(f"it is larger than {MAX_PAGE_BYTES // 2**20} MB; split it")
-        text = read_text(file)
+        text = unix_lines(decode(read_bytes(file, MAX_PAGE_BYTES))[0])
         if "\0" in text:
             raise ValueError("it is not text; save it as UTF-8")
         # Pasted from a web page or a terminal. Either would hide a heading, or a secret.

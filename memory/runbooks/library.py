@@ -1,8 +1,7 @@
 """The runbooks as the rest of the program sees them."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 
 import structlog
 
@@ -138,11 +137,3 @@ class Runbooks:
         if asked is None or space != self._meaning.space:
             return None
         return self._meaning.calibrated(vectors @ asked[0])
-
-
-@asynccontextmanager
-async def open_runbooks(
-    store: Store, settings: Settings, search: CaseSearch
-) -> AsyncIterator[Runbooks]:
-    """Reads nothing by itself."""
-    yield Runbooks(store, settings, search)

@@ -2,12 +2,12 @@
 
 import typer
 
-from bot.cli.cases import correcting, drafting, finding, transfer
+from bot.cli.cases import correcting, drafting, exporting, finding, importing
 
 app = typer.Typer(help="Past incidents: import, search, correct and export.", no_args_is_help=True)
 
-app.command("import")(transfer.import_files)
-app.command()(transfer.export)
+app.command("import")(importing.import_files)
+app.command()(exporting.export)
 app.command()(finding.search)
 app.command()(finding.show)
 app.command("list")(finding.list_cases)

@@ -1,12 +1,10 @@
 """What the commands under `cases` share."""
 
-import asyncio
-import re
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.common import tell
+from bot.cli.searching import embedded
 from config.errors import InputError
 
 if TYPE_CHECKING:
@@ -14,11 +12,8 @@ if TYPE_CHECKING:
     from memory.cases.record import Case
     from memory.db.store import Store
     from memory.keys import Language
-    from memory.runbooks import Runbooks
     from memory.search.query import Filters
     from memory.search.recall import CaseSearch
-
-PROGRESS_SECONDS = 5
 
 CaseId = Annotated[str, typer.Argument(metavar="ID")]
 EnvironmentOption = Annotated[str | None, typer.Option(help="Such as production.")]
@@ -28,7 +23,7 @@ OutcomeOption = Annotated[str | None, typer.Option(help="helped, failed or incon
 
 
 def filters_of(context: typer.Context, settings: "Settings") -> "Filters":
-    from memory.cases.importing.selection import read_filters
+    from memory.cases.selection import read_filters
     from memory.clock import Clock
     from memory.search.query import Filters
 
@@ -50,29 +45,8 @@ async def wait_for_vectors(cases: "CaseSearch") -> bool:
     return cases.wants_vectors and await cases.count() > 0 and await embedded(cases, "cases")
 
 
-async def embedded(index: "CaseSearch | Runbooks", what: str) -> bool:
-    """Waits for its vectors, and says so meanwhile."""
-    ready = asyncio.create_task(index.ready())
-    try:
-        while not (await asyncio.wait([ready], timeout=2 * PROGRESS_SECONDS))[0]:
-            left = f"; {index.backlog} to go" if index.backlog else ""
-            tell(f"Waiting for the embedding model{left}")
-    finally:
-        ready.cancel()
-    if not ready.result():
-        tell(f"The embedding model is not available, so {what} are found by keywords alone.")
-    return ready.result()
-
-
 def language_of(typed: str | None, settings: "Settings") -> "Language":
     wanted = (typed or settings.language).lower()
     if wanted not in ("en", "zh"):
         raise InputError("--language: expected en or zh.")
     return "zh" if wanted == "zh" else "en"
-
-
-def plain(text: str) -> str:
-    """As `printable`, for text of several lines."""
-    from bot.chat.terminal.render import printable
-
-    return re.sub(r"[^\t\n]+", lambda part: printable(part[0]), text)

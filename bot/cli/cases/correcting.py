@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from bot.cli.cases.common import CaseId, named_case, plain
-from bot.cli.common import ConfigOption, JsonFlag, prepare, print_json, tell
+from bot.cli.cases.common import CaseId, named_case
+from bot.cli.common import ConfigOption, JsonFlag, plain, prepare, print_json, tell
 from config.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,8 +25,8 @@ def confirm(
     config: ConfigOption = None,
 ) -> None:
     """Say that a case's cause is right, or give the true one."""
-    from memory.cases.importing.names import service_names
     from memory.cases.importing.rows import MAX_CASE_CHARACTERS, text_of
+    from memory.cases.names import service_names
 
     typed = {"cause": cause, "service": service, "fix": fix}
     told = {name: text_of(value) for name, value in typed.items() if value is not None}

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from bot.cli.cases.common import CaseId, LanguageOption, language_of, named_case, plain
-from bot.cli.common import ConfigOption, JsonFlag, prepare, print_json
+from bot.cli.cases.common import CaseId, LanguageOption, language_of, named_case
+from bot.cli.common import ConfigOption, JsonFlag, plain, prepare, print_json
 from config.errors import InputError
 
 if TYPE_CHECKING:

@@ -1,14 +1,11 @@
 """`cases search`, `show` and `list`."""
 
 import asyncio
-import signal
 import sys
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.audit import ServiceOption, SinceOption, UntilOption
 from bot.cli.cases.common import (
     CaseId,
     EnvironmentOption,
@@ -16,19 +13,26 @@ from bot.cli.cases.common import (
     OutcomeOption,
     filters_of,
     named_case,
-    plain,
     wait_for_vectors,
 )
-from bot.cli.common import ConfigOption, JsonFlag, prepare, print_json, tell
+from bot.cli.common import (
+    ConfigOption,
+    JsonFlag,
+    ServiceOption,
+    SinceOption,
+    UntilOption,
+    plain,
+    prepare,
+    print_json,
+    tell,
+)
+from bot.cli.searching import QUERY_SECONDS, queries
 from config.errors import InputError
 
 if TYPE_CHECKING:
     from config.settings import Settings
     from memory.cases.record import Case
     from memory.search.query import Filters
-
-# Nobody is waiting in a chat here, and a script wants the same answer on a busy machine.
-_QUERY_SECONDS = 60
 
 
 def search(
@@ -96,7 +100,7 @@ async def _search(settings: "Settings", text: str, k: int, only: "Filters", as_j
 
     async with (
         open_store(settings, appends=False) as store,
-        open_search(store, settings, query_seconds=_QUERY_SECONDS) as cases,
+        open_search(store, settings, query_seconds=QUERY_SECONDS) as cases,
     ):
         with_vectors = await wait_for_vectors(cases)
         for query in queries(text):
@@ -120,22 +124,9 @@ async def _search(settings: "Settings", text: str, k: int, only: "Filters", as_j
                 print(hit_lines(hit, settings.zone))
 
 
-def queries(text: str) -> Iterator[str]:
-    if text != "-":
-        yield text.encode(errors="replace").decode()
-        return
-    # Nothing else needs the loop meanwhile, and a reading thread could not be interrupted.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        for line in sys.stdin.buffer:
-            yield line.decode("utf-8-sig", errors="replace").rstrip("\r\n")
-    except OSError as error:
-        raise InputError(f"Standard input cannot be read: {error.strerror}.") from None
-
-
 async def _show(settings: "Settings", case_id: str, as_json: bool) -> None:
     from bot.cli.cases.printing import case_page
-    from memory.cases.importing.exporter import episodes_of
+    from memory.cases.episodes import episodes_of
     from memory.db.store import open_store
 
     async with open_store(settings, appends=False) as store:
@@ -150,7 +141,7 @@ async def _show(settings: "Settings", case_id: str, as_json: bool) -> None:
 
 
 async def _newest_first(settings: "Settings", only: "Filters") -> list["Case"]:
-    from memory.cases.importing.exporter import case_pages
+    from memory.cases.selection import case_pages
     from memory.db.store import open_store
 
     async with open_store(settings, appends=False) as store:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, tzinfo
 from typing import TYPE_CHECKING, Any
 
-from bot.cli.cases.common import plain
+from bot.cli.common import plain
 from memory.cases.episodes import Episode
 from memory.cases.record import Case
 from memory.phrases import shorten

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
-from bot.cli.cases.common import embedded
+from bot.cli.searching import QUERY_SECONDS, embedded
 
 if TYPE_CHECKING:
     from config.settings import Settings
@@ -12,22 +12,19 @@ if TYPE_CHECKING:
     from memory.runbooks import Runbooks
 
 NO_RUNBOOKS = "There are no runbooks. Add some with: watchmate runbooks import FOLDER"
-# Nobody is waiting in a chat here, and a script wants the same answer on a busy machine.
-_QUERY_SECONDS = 60
 
 
 @asynccontextmanager
 async def opened(settings: "Settings") -> AsyncIterator[tuple["Store", "Runbooks"]]:
     from memory.db.store import open_store
-    from memory.runbooks import open_runbooks
+    from memory.runbooks import Runbooks
     from memory.search.recall import open_search
 
     async with (
         open_store(settings) as store,
-        open_search(store, settings, query_seconds=_QUERY_SECONDS) as search,
-        open_runbooks(store, settings, search) as runbooks,
+        open_search(store, settings, query_seconds=QUERY_SECONDS) as search,
     ):
-        yield store, runbooks
+        yield store, Runbooks(store, settings, search)
 
 
 async def wait_for_vectors(runbooks: "Runbooks") -> None:

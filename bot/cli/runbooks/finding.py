@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.cases.common import plain
-from bot.cli.cases.finding import queries
-from bot.cli.common import ConfigOption, JsonFlag, prepare, print_json, tell
+from bot.cli.common import ConfigOption, JsonFlag, plain, prepare, print_json, tell
 from bot.cli.runbooks.common import NO_RUNBOOKS, opened, wait_for_vectors
+from bot.cli.searching import queries
 from config.errors import InputError
 
 if TYPE_CHECKING:

@@ -8,8 +8,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from bot.cli.cases.common import plain
-from bot.cli.common import ConfigOption, JsonFlag, prepare, print_json, run_until_signal, tell
+from bot.cli.common import (
+    ConfigOption,
+    JsonFlag,
+    plain,
+    prepare,
+    print_json,
+    run_until_signal,
+    tell,
+)
 from bot.cli.runbooks.common import NO_RUNBOOKS, opened, page_count, wait_for_vectors
 from config.errors import InputError
 

@@ -11,8 +11,10 @@ from memory.cases.importing import rows
 from memory.cases.importing.csv_reader import read_csv
 from memory.cases.importing.json_reader import read_json
 from memory.cases.importing.options import ImportOptions
+from memory.cases.importing.postmortems import is_write_up, read_postmortem
+from memory.cases.importing.records import from_cells
 from memory.cases.importing.rows import FileItem, ImportNote, Row, SkippedFile, Unreadable
-from memory.files.text import READ_ERRORS, UTF_8, encoding_of, open_bytes
+from memory.files.text import READ_ERRORS, decode, read_bytes, unix_lines
 
 _JSON, _CSV = (".jsonl", ".ndjson", ".json"), (".csv", ".tsv")
 _MARKUP, _PAGES = (".md", ".markdown", ".mdx", ".rst", ".adoc"), (".html", ".htm")
@@ -20,8 +22,6 @@ _DOCUMENTS = (".pdf", ".docx", ".doc", ".mhtml", ".mht")
 _WORKBOOKS, _OTHER_WORKBOOKS = (".xlsx", ".xlsm"), (".xls", ".xlsb", ".ods", ".et", ".numbers")
 _KNOWN = _JSON + _CSV + _MARKUP + _PAGES + _DOCUMENTS + _WORKBOOKS + _OTHER_WORKBOOKS
 _EXPECTED = "expected .jsonl, .csv, .xlsx, .md, .pdf, .docx or .html, gzipped or not"
-# Technical prose in the right encoding reaches 0.4.
-_MOST_CHAOS = 0.5
 _ZIP = b"PK\x03\x04"
 _LIKE_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 
@@ -85,11 +85,11 @@ def read_rows(file: Found, options: ImportOptions) -> list[FileItem]:
 
 
 def _items(file: Found, kind: str, options: ImportOptions) -> Iterable[FileItem]:
-    # Late, since whoever wants `read_text` alone should not pay for the readers.
-    from memory.cases.importing.postmortems import is_write_up, read_postmortem
-    from memory.cases.importing.records import from_cells
-
-    data, name, order = _read_bytes(file.path), _unzipped(file.path), options.date_order
+    data, name, order = (
+        read_bytes(file.path, rows.MAX_FILE_BYTES),
+        _unzipped(file.path),
+        options.date_order,
+    )
     if kind in _DOCUMENTS:
         yield from read_postmortem(_document(data, kind), name, order)
         return
@@ -98,7 +98,7 @@ def _items(file: Found, kind: str, options: ImportOptions) -> Iterable[FileItem]
 
         yield from from_cells(read_workbook(data, options))
         return
-    text, guess = _decode(data, options.encoding)
+    text, guess = decode(data, options.encoding)
     if guess:
         yield ImportNote(None, f"read as {guess}; if that is garbled, give --encoding")
     if kind in _PAGES:
@@ -107,13 +107,13 @@ def _items(file: Found, kind: str, options: ImportOptions) -> Iterable[FileItem]
         text, link = page_to_markdown(text)
         yield from read_postmortem(text, name, order, link)
     elif kind in _MARKUP or (
-        kind == ".txt" and not _is_table(text, options) and is_write_up(_unix_lines(text))
+        kind == ".txt" and not _is_table(text, options) and is_write_up(unix_lines(text))
     ):
         yield from read_postmortem(text, name, order)
     elif kind == ".txt" and not file.was_named:
         yield SkippedFile("it has no headings of a postmortem; name it to read it as a table")
     elif kind in _JSON or _LIKE_JSON.match(text):
-        yield from read_json(_unix_lines(text))
+        yield from read_json(unix_lines(text))
     else:
         yield from from_cells(read_csv(text, options))
 
@@ -136,45 +136,6 @@ def _document(data: bytes, kind: str) -> str:
     from memory.cases.importing.documents.html import page_in_archive, page_to_markdown
 
     return page_to_markdown(page_in_archive(data))[0]
-
-
-def read_text(path: Path, encoding: str | None = None) -> str:
-    """With Unix line ends. Raises `OSError` or `ValueError`."""
-    return _unix_lines(_decode(_read_bytes(path), encoding)[0])
-
-
-def _unix_lines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _read_bytes(path: Path) -> bytes:
-    with open_bytes(path) as file:
-        data = file.read(rows.MAX_FILE_BYTES + 1)
-    if len(data) > rows.MAX_FILE_BYTES:
-        raise ValueError(f"it is larger than {rows.MAX_FILE_BYTES // 2**20} MB; split it")
-    return data
-
-
-def _decode(data: bytes, encoding: str | None) -> tuple[str, str | None]:
-    """The text, and the encoding with a sample if it is only the likeliest."""
-    if encoding:
-        return data.decode(encoding).removeprefix("\ufeff"), None
-    encoding = encoding_of(data, _MOST_CHAOS)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        others = "UTF-16, GBK, Big5 or Windows-1252"
-        raise UnicodeError(f"{_not_utf8(data)}, nor is the file {others} text") from None
-    sample = None if encoding in (UTF_8, "utf_16") else re.search(r"[^\0-\x7f]{1,12}", text)
-    return text, sample and f"{encoding}, with {sample[0]!r} in it"
-
-
-def _not_utf8(data: bytes) -> str:
-    try:
-        data.decode()
-    except UnicodeDecodeError as error:
-        data = data[: error.start]
-    return f"line {len((data + b'.').splitlines())} is not UTF-8"
 
 
 def _unzipped(path: Path) -> Path:

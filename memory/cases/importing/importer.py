@@ -20,14 +20,12 @@ from memory.cases.importing.report import ImportReport, Place
 from memory.cases.importing.rows import Row, Skipped, SkippedFile, Unreadable, storable
 from memory.cases.importing.saving import save
 from memory.cases.importing.writing import Writer, write_findings
-from memory.cases.record import Case
-from memory.cases.repository import Cases
+from memory.cases.record import IMPORT_CHANNEL, Case
+from memory.cases.repository import find_case
 from memory.db.store import Store
 from memory.db.tables.cases import cases
-from memory.keys import Audience, Person
+from memory.keys import Person
 from memory.redaction import Redactor
-
-__all__ = ["ImportOptions", "ImportReport", "import_cases"]
 
 # Small enough that a running bot never waits long for the database.
 BATCH = 200
@@ -70,7 +68,9 @@ async def import_cases(
             await store.audit.append(connection, entry)
         on_progress(report)
     for place, case_id in no_cases.items():
-        if case := await Cases(store).get(case_id, Audience(operator=True)):
+        async with store.database.read() as connection:
+            case = await find_case(connection, case_id)
+        if case and case.origin.channel == IMPORT_CHANNEL:
             advice = f"'watchmate cases forget {case.label}' erases it"
             report.notes.append((place, f"an earlier import stored it as a case; {advice}"))
     return report

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from memory.cases.importing.exporter import episodes_of
+from memory.cases.episodes import episodes_of
 from memory.cases.importing.merging import merge
 from memory.cases.importing.records import Whole
 from memory.cases.importing.report import ImportReport, Place

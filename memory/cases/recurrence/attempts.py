@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from memory.cases.episodes import ACTION_STEP
 from memory.cases.record import Case
 from memory.cases.recurrence.fixes import FIX_WORDS
 from memory.db.tables.actions import actions
@@ -47,7 +48,7 @@ async def attempts_of(
     connection: AsyncConnection, case_ids: Collection[str] | None
 ) -> dict[str, list[FixAttempt]]:
     """By case. None stands for every case."""
-    recorded, remembered = select(actions), select(episodes).filter_by(step="action")
+    recorded, remembered = select(actions), select(episodes).filter_by(step=ACTION_STEP)
     if case_ids is not None:
         recorded = recorded.where(actions.c.case_id.in_(case_ids))
         remembered = remembered.where(episodes.c.case_id.in_(case_ids))

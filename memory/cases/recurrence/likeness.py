@@ -5,12 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
-from memory.cases.record import Case
+from memory.cases.record import VERDICTS, Case
 from memory.search.terms import words
 from memory.search.vocabulary import COMMONPLACE
 
-# Signatures that say what was concluded, as against what was seen.
-_VERDICTS = ("cause:", "status:")
 _CAUSE_CHARACTERS = 300
 _LEAST_SHARE = 0.5
 _LEAST_WORD_LIKENESS = 0.6
@@ -20,7 +18,7 @@ _MOST_CANDIDATES = 50
 
 class Traits:
     def __init__(self, case: Case) -> None:
-        seen = {each for each in case.signatures if not each.startswith(_VERDICTS)}
+        seen = {each for each in case.signatures if not each.startswith(VERDICTS)}
         self.case, self.kind = case, kind_of(case)
         # A metric's name has no spaces.
         self.errors = {signature for signature in seen if " " in signature}

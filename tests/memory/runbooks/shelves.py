@@ -3,7 +3,7 @@
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from memory.runbooks import open_runbooks
+from memory.runbooks import Runbooks
 from memory.search.recall import open_search
 from tests.support.full_bot import person
 
@@ -53,11 +53,8 @@ def write(folder, pages=PAGES):
 
 @asynccontextmanager
 async def library(store, settings):
-    async with (
-        open_search(store, settings) as search,
-        open_runbooks(store, settings, search) as runbooks,
-    ):
-        yield runbooks
+    async with open_search(store, settings) as search:
+        yield Runbooks(store, settings, search)
 
 
 async def ids(runbooks):

@@ -8,7 +8,8 @@ from pathlib import Path
 from sqlalchemy import select
 
 from memory.cases.importing.exporter import export_cases
-from memory.cases.importing.importer import ImportOptions, import_cases
+from memory.cases.importing.importer import import_cases
+from memory.cases.importing.options import ImportOptions
 from memory.cases.record import Case
 from memory.cases.rows import from_row
 from memory.db.tables.cases import cases

@@ -1,38 +1,30 @@
-"""`cases import` and `cases export`."""
+"""`cases import`."""
 
-import sys
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TextIO
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.audit import ServiceOption, SinceOption, UntilOption
 from bot.cli.cases.common import (
-    PROGRESS_SECONDS,
-    EnvironmentOption,
-    ErrorTypeOption,
-    OutcomeOption,
-    filters_of,
-    plain,
     wait_for_vectors,
 )
+from bot.cli.cases.import_report import explain, report_json, summary
 from bot.cli.common import ConfigOption, JsonFlag, prepare, print_json, run_until_signal, tell
-from bot.cli.exporting import FormatOption, OutputOption, destination, wants_csv
 from config.errors import InputError
 
 if TYPE_CHECKING:
     from config.settings import Settings
     from memory.cases.importing.options import ImportOptions
-    from memory.cases.importing.report import ImportReport, Remarks
+    from memory.cases.importing.report import ImportReport
     from memory.cases.importing.writing import Writer
     from memory.db.store import Store
     from memory.files.days import DateOrder
-    from memory.search.query import Filters
 
-_COLUMNS_NAMED = 40
+
+_PROGRESS_SECONDS = 5
 
 
 def import_files(
@@ -71,8 +63,8 @@ def import_files(
     config: ConfigOption = None,
 ) -> None:
     """Import past incidents. Safe to repeat. Exits 2 if a row was rejected, keeping the rest."""
-    from memory.cases.importing.names import environment_names, service_names
     from memory.cases.importing.options import ImportOptions
+    from memory.cases.names import environment_names, service_names
 
     settings = prepare(context, config)
     options = ImportOptions(
@@ -93,67 +85,11 @@ def import_files(
         tell("Interrupted. What was stored stays; run the same command again for the rest.")
         raise typer.Exit(1)
     if as_json:
-        print_json(_as_json(report))
+        print_json(report_json(report))
     else:
-        print(_summary(report))
+        print(summary(report))
     if report.rejected:
         raise typer.Exit(2)
-
-
-def export(
-    context: typer.Context,
-    output: OutputOption = None,
-    form: FormatOption = None,
-    service: ServiceOption = None,
-    environment: EnvironmentOption = None,
-    error_type: ErrorTypeOption = None,
-    outcome: OutcomeOption = None,
-    since: SinceOption = None,
-    until: UntilOption = None,
-    as_json: JsonFlag = False,
-    config: ConfigOption = None,
-) -> None:
-    """Write the cases, private ones too, with their episodes. `import` reads them back."""
-    from memory.cases.importing.rows import MAX_FILE_BYTES
-
-    ending = output.suffix.lower() if output else ""
-    if ending in (".xlsx", ".xls", ".gz"):
-        raise InputError(f"An export is plain JSON Lines or CSV, so {output} would mislead.")
-    as_csv = wants_csv(output, form, as_json)
-    if not output and sys.stdout is None:
-        raise InputError("Standard output is closed. Add --output FILE.")
-    settings = prepare(context, config)
-    only = filters_of(context, settings)
-    with destination(output) as file:
-        try:
-            count = run_until_signal(_export(settings, file, only, as_csv))
-            if count is None:
-                tell("Interrupted before the export was whole.")
-                raise typer.Exit(1)
-            file.flush()
-        except BaseException:
-            # Half an export would pass for a whole one.
-            if output:
-                output.unlink(missing_ok=True)
-            raise
-    if output and output.stat().st_size > MAX_FILE_BYTES:
-        tell("The file is too large to import in one piece. Export by --since and --until.")
-    if as_json and output:
-        print_json({"cases": count, "path": str(output)})
-    else:
-        tell(f"Exported {count} {'case' if count == 1 else 'cases'}.")
-
-
-async def _export(settings: "Settings", file: TextIO, only: "Filters", as_csv: bool) -> int:
-    from bot.chat.terminal.adapter import local_user
-    from memory.audit import Entry
-    from memory.cases.importing.exporter import export_cases
-    from memory.db.store import open_store
-
-    async with open_store(settings) as store:
-        asked = only.model_dump(exclude_none=True)
-        await store.audit.record(Entry("cases_exported", local_user(), data=asked))
-        return await export_cases(store, file, only, as_csv=as_csv)
 
 
 async def _import(
@@ -164,13 +100,13 @@ async def _import(
     from memory.db.store import open_store
     from memory.search.recall import open_search
 
-    told = -float(PROGRESS_SECONDS)
+    told = -float(_PROGRESS_SECONDS)
 
     def show_progress(report: "ImportReport") -> None:
         nonlocal told
-        if sum(report.counts().values()) >= 100 and time.monotonic() - told >= PROGRESS_SECONDS:
+        if sum(report.counts().values()) >= 100 and time.monotonic() - told >= _PROGRESS_SECONDS:
             told = time.monotonic()
-            tell(f"So far: {_summary(report)}")
+            tell(f"So far: {summary(report)}")
 
     async with open_store(settings) as store, open_search(store, settings) as cases:
         async with nullcontext() if no_model else _writer(settings, store) as writer:
@@ -178,7 +114,7 @@ async def _import(
                 store, paths, settings.zone, local_user(), options, show_progress, writer
             )
         # Before the embedding, which may take long enough to be interrupted.
-        _explain(report)
+        explain(report)
         if any(report.counts().values()):
             # Builds the keyword index, which the first search would otherwise have to.
             await cases.count()
@@ -201,51 +137,6 @@ async def _writer(settings: "Settings", store: "Store") -> AsyncIterator["Writer
         yield reader
     finally:
         await reader.close()
-
-
-def _explain(report: "ImportReport") -> None:
-    renamed = [f"{heading} as {field}" for heading, field in report.renamed_columns.items()]
-    for what, columns in (
-        ("Read", renamed),
-        ("Added to the body (--skip COLUMN leaves one out):", list(report.body_columns)),
-        ("Left out (--column FIELD=COLUMN takes one in):", list(report.left_out_columns)),
-    ):
-        if columns:
-            more = len(columns) - _COLUMNS_NAMED
-            rest = f" and {more} more" if more > 0 else ""
-            tell(plain(f"{what} {', '.join(columns[:_COLUMNS_NAMED])}{rest}"))
-    for what, remarks in (
-        ("Skipped ", report.skipped),
-        ("", report.notes),
-        ("", report.kept),
-        ("Rejected ", report.rejected),
-    ):
-        for place, reason in remarks:
-            tell(plain(f"{what}{place}: {reason}"))
-
-
-def _summary(report: "ImportReport") -> str:
-    counts = {**report.counts(), "rejected": len(report.rejected)}
-    summary = ", ".join(f"{count} {what}" for what, count in counts.items())
-    if report.skipped:
-        summary += f", {len(report.skipped)} skipped"
-    return f"{summary}; {len(report.kept)} not overwritten" if report.kept else summary
-
-
-def _as_json(report: "ImportReport") -> dict[str, Any]:
-    def listed(remarks: "Remarks") -> list[dict[str, Any]]:
-        return [{**vars(place), "reason": reason} for place, reason in remarks]
-
-    extras = {
-        "skipped": listed(report.skipped),
-        "kept": listed(report.kept),
-        "notes": listed(report.notes),
-        "renamed_columns": report.renamed_columns,
-        "body_columns": list(report.body_columns),
-        "left_out_columns": list(report.left_out_columns),
-    }
-    filled = {name: value for name, value in extras.items() if value}
-    return {**report.counts(), "rejected": listed(report.rejected), **filled}
 
 
 def _column(typed: str) -> tuple[str, str]:

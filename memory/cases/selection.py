@@ -1,13 +1,22 @@
 """Which cases to list, search or export, from what a person or an agent types."""
 
+from collections.abc import AsyncIterator
 from typing import get_args
+
+from sqlalchemy import select
 
 from config.errors import InputError
 from config.settings import Settings
 from memory.audit.filters import read_filter
-from memory.cases.importing.names import environment_names, service_names
+from memory.cases.names import environment_names, service_names
+from memory.cases.record import Case
+from memory.cases.rows import from_row
+from memory.db.store import Store
+from memory.db.tables.cases import cases
 from memory.keys import Outcome
 from memory.search.query import Filters
+
+_PAGE = 200
 
 
 def read_filters(settings: Settings, now: float, **typed: str | None) -> Filters:
@@ -34,3 +43,15 @@ def read_filters(settings: Settings, now: float, **typed: str | None) -> Filters
         # The period includes its last second, and `Filters` ends before `until`.
         until=None if period.until is None else period.until + 1,
     )
+
+
+async def case_pages(store: Store, only: Filters) -> AsyncIterator[list[Case]]:
+    """A page at a time, so that a slow reader holds no connection."""
+    query = page = select(cases).order_by(cases.c.id).limit(_PAGE)
+    while True:
+        async with store.database.read() as connection:
+            found = [from_row(Case, row) for row in (await connection.execute(page)).mappings()]
+        if not found:
+            return
+        yield list(filter(only.admit, found))
+        page = query.where(cases.c.id > found[-1].id)
