@@ -1,10 +1,11 @@
 """`demo`: a shop of real processes, a real fault, and the bot."""
 
+import secrets
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.common import ConfigOption, JsonFlag, prepare, print_json, run_until_signal, tell
+from bot.cli.common import ConfigOption, JsonFlag, print_json, read_settings, run_until_signal, tell
 from bot.demo.faults import SCENARIO_NAMES, SCENARIOS
 from config.errors import InputError
 
@@ -27,7 +28,14 @@ def demo(
         raise InputError(f"There is no scenario {scenario!r}. Choose from {SCENARIO_NAMES}.")
     if json_output and not yes:
         raise InputError("--json needs --yes: a conversation has no single result.")
-    settings = prepare(context, config)
+    from bot.logging_setup import start_logging
+    from memory.redaction import Redactor
+
+    settings = read_settings(context, config)
+    # Not `prepare`, which would fetch the redactor's key from the real database.
+    start_logging(
+        Redactor(secrets.token_bytes(32), settings.secrets(), settings.redaction), settings.logging
+    )
     try:
         succeeded = run_until_signal(_demo(settings, scenario, yes, fresh, json_output))
     except RuntimeError as error:

@@ -125,11 +125,15 @@ async def open_demo(
                     "environment": "demo",
                     # These name the user's own services.
                     "channels": {},
+                    "alerts": {},
                     "watches": {},
                     "commands": {},
                     "environments": {},
                     # An earlier demo's log may have been begun without the key.
                     "audit": {},
+                    # A bot in use may have this database and this port.
+                    "database": {},
+                    "http": own.http if on_platforms else {},
                     "data_dir": folder / "data",
                     "approvals": {
                         "approvers": [*own.approvals.approvers, terminal.user.handle],

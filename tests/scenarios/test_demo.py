@@ -1,4 +1,5 @@
 import re
+import socket
 import subprocess
 from pathlib import Path
 
@@ -10,6 +11,13 @@ from tests.emulators.slack import SlackEmulator
 from tests.support.full_bot import is_card
 from tests.support.process import serving, watchmate, write_config
 from tests.support.replies import PLAN, respond
+
+
+@pytest.fixture
+def bound_port():
+    with socket.socket() as taken:
+        taken.bind(("127.0.0.1", 0))
+        yield taken.getsockname()[1]
 
 
 def processes_naming(folder):
@@ -37,7 +45,10 @@ async def test_a_leak_is_cured_by_a_restart_and_recognised_the_next_time(tmp_pat
     assert processes_naming(tmp_path) == []
 
 
-async def test_an_overload_is_cured_by_scaling():
+async def test_an_overload_is_cured_by_scaling(monkeypatch, bound_port):
+    # A bot in use has this database and this port, and the demo touches neither.
+    monkeypatch.setenv("WATCHMATE_DATABASE_URL", f"postgresql://bot@127.0.0.1:{bound_port}/bot")
+    write_config(http={"port": bound_port}, alerts={"token": "t" * 32})
     finished = await watchmate("demo", "--scenario", "overload", "--yes", "--json")
     assert finished.status == 0, finished.err
     [action] = finished.json[0]["actions"]
