@@ -29,7 +29,13 @@ _USERS_OWN_KEYS = (
     "options",
     "secrets",
     "arguments",
+    "attributes",
+    "extra_body",
+    "extract",
+    "fields",
 )
+# Their entries are named by the user, so such a key is only a name there.
+_NAMED_ENTRIES = ("services", "sources", "commands")
 
 # Elsewhere, null is the same as left out.
 _MAY_BE_NULL = [
@@ -161,11 +167,12 @@ def _resolve(node: Any, variables: Mapping[str, str], location: tuple[str, ...])
     return re.sub(r"\$\{(\w+)\}", lookup, node) if isinstance(node, str) else node
 
 
-def _anchor_paths(node: dict[str, Any], folder: Path) -> None:
+def _anchor_paths(node: dict[str, Any], folder: Path, above: tuple[str, ...] = ()) -> None:
     """A relative path means the same from whichever folder the bot is started."""
+    are_names = len(above) == 1 and above[0] in _NAMED_ENTRIES
     for key, value in node.items():
-        if isinstance(value, dict) and key not in _USERS_OWN_KEYS:
-            _anchor_paths(value, folder)
+        if isinstance(value, dict) and (are_names or key not in _USERS_OWN_KEYS):
+            _anchor_paths(value, folder, (*above, key))
         elif _PATH_KEY.fullmatch(key) and isinstance(value, str) and value:
             node[key] = str(folder / _expanded(value))
         elif key == "folders" and isinstance(value, list):

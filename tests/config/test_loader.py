@@ -91,3 +91,14 @@ def test_a_retention_of_null_keeps_for_good(tmp_path):
     (tmp_path / "own.yaml").write_text("retention: {evidence_days: null, message_days: null}")
     kept = load_settings(tmp_path / "own.yaml").retention
     assert (kept.evidence_days, kept.message_days) == (None, None)
+
+
+def test_a_field_called_path_is_no_file_and_a_service_may_have_any_name(tmp_path):
+    settings = load(
+        "log_formats: {edge: {fields: {path: uri}}}\n"
+        "model: {extra_body: {path: fast}}\n"
+        "services: {labels: {logs: {path: labels.log}}}"
+    )
+    assert settings.log_formats["edge"].fields == {"path": ["uri"]}
+    assert settings.model.extra_body == {"path": "fast"}
+    assert settings.services["labels"].logs.path == str(tmp_path / "labels.log")
