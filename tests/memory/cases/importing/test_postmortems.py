@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 
 from memory.cases.importing.importer import import_cases
+from memory.cases.record import Case
+from memory.cases.repository import Cases
+from memory.keys import Origin
 from tests.memory.cases.importing.samples import MARCH, load, reasons, stored, write
 
 MIDNIGHT = MARCH - 10 * 3600
@@ -94,3 +97,12 @@ service: pasted-from-a-log
     assert (found.created, found.service) == (MARCH, "pay")
     assert found.root_cause == "证书过期"
     assert [place.file for place, _ in report.skipped] == ["docs/README.md"]
+
+
+async def test_a_templates_id_never_leads_to_advice_to_forget_one_of_the_bots_cases(store):
+    origin = Origin(channel="slack:T1:C1", visibility="public")
+    own = Case(id="", title="Down", body="", created=0, standing="guessed", origin=origin)
+    assert (await Cases(store).remember(own)).id == "W1"
+    Path("template.md").write_text("---\nid: 1\n---\n# Postmortem template\n\n## Root cause\n")
+    report = await import_cases(store, [Path("template.md")], UTC)
+    assert (len(report.skipped), report.notes) == (1, [])
