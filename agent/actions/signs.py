@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from agent.actions.action import Symptom
 from agent.actions.symptoms import FELT_BY_USERS
 from agent.analysis.digests import LogPattern, Observation
+from agent.analysis.log_state import current_errors
 from agent.analysis.metrics.signals import is_harmful
-from agent.tools.describing import current_errors
 
 
 def shifts_in(observations: Mapping[str, Observation], target: str) -> list[Symptom]:

@@ -5,10 +5,10 @@ from statistics import fmean
 
 from agent.actions.action import Symptom
 from agent.analysis.digests import LogDigest, Observation, Window
+from agent.analysis.log_state import current_errors
 from agent.analysis.metrics.signals import is_harmful
 from agent.catalog import Service
 from agent.sources.protocols import Logs, Metrics
-from agent.tools.describing import current_errors
 from memory.phrases import Phrase, say
 
 _MOST_SYMPTOMS = 6

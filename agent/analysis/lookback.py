@@ -16,17 +16,14 @@ _AGES = (3600, 3 * 3600, 7 * 3600)
 _RISE = 2.5
 _RISE_IN_RATE = 1.5
 _SHORTEST_SECONDS = 600
-# A stretch is long enough to hold this many, and says nothing if it should hold fewer than that.
+# A stretch is long enough to hold _WANTED_HITS. With under _TELLING_HITS due, it shows no calm.
 _WANTED_HITS = 30
 _TELLING_HITS = 5
-# Less than this is no outage, whenever it began: a share and a count, or a larger count alone.
-_LEAST_SHARE = 0.01
+# Trouble is worth tracing from _FEW hits that are this share of the log, or from _MANY.
+_LEAST_SHARE, _FEW, _MANY = 0.01, 10, 300
 HIGH_ERROR_SHARE = 0.05
 # Errors that were always there matter only above this share.
 CHRONIC_SHARE = 0.2
-# The two counts that go with _LEAST_SHARE.
-_FEW = 10
-_MANY = 300
 
 
 @dataclass(frozen=True)
@@ -54,14 +51,14 @@ class Past:
 
 
 # None if that stretch cannot be read.
-Counter = Callable[[Window], Awaitable[Count | None]]
+CountIn = Callable[[Window], Awaitable[Count | None]]
 
 
 def is_worth_tracing(now: Count) -> bool:
     return now.hits >= _MANY or (now.hits >= _FEW and now.share >= _LEAST_SHARE)
 
 
-async def trace_back(now: Count, window: Window, count: Counter) -> Past:
+async def trace_back(now: Count, window: Window, count: CountIn) -> Past:
     length = min(now.seconds, max(_SHORTEST_SECONDS, now.seconds * _WANTED_HITS / now.hits))
     # In round steps, so that several kinds of trouble share their readings.
     length = _SHORTEST_SECONDS * -(-length // _SHORTEST_SECONDS)

@@ -29,6 +29,8 @@ class Feature(Record):
     follows: str | None = None
     # How far each instance is above the usual.
     by_instance: dict[str, float] = {}
+    # It rests on a few requests of one moment. That makes a suspect, and alone no diagnosis.
+    is_tentative: bool = False
 
 
 class ToolReading(Record):

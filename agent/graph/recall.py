@@ -7,6 +7,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
+from agent.analysis.log_state import current_errors
 from agent.analysis.ranking.findings import TROUBLE
 from agent.analysis.similarity.fingerprints import parts_of, written
 from agent.analysis.similarity.likeness import FingerprintReader, quotes_error
@@ -20,7 +21,6 @@ from agent.graph.state import Scope, State
 from agent.graph.thread_case import thread_cases
 from agent.reasoners.base import Briefing
 from agent.request import ToolCall
-from agent.tools.describing import current_errors
 from agent.tools.lookups import as_query, list_cases, recollect, summarise_case
 from agent.tools.quotes import quoted_errors
 from memory.cases.record import Case

@@ -3,6 +3,7 @@
 from agent.actions.action import describe_action
 from agent.alerts.symptoms import TROUBLE_OF_ITS_OWN, is_a_symptom
 from agent.alerts.titles import title_of
+from agent.analysis.log_state import current_errors
 from agent.analysis.logs.levels import ERROR_LEVELS
 from agent.catalog import Service
 from agent.evidence import Evidence, SimilarCase
@@ -13,7 +14,6 @@ from agent.graph.quoted_trouble import quoted_alert
 from agent.graph.state import State
 from agent.reasoners.base import Briefing, Conclusion
 from agent.reasoners.rules.conclusion import is_worth_naming
-from agent.tools.describing import current_errors
 from agent.tools.quotes import one_line
 from memory.phrases import Moment, Phrase, names, say, shorten
 

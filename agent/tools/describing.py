@@ -3,12 +3,8 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from agent.analysis.digests import LogDigest, LogPattern, MetricShift, NearLimit
+from agent.analysis.digests import LogPattern, MetricShift, NearLimit
 from agent.analysis.logs.cutting import cut_middle
-from agent.analysis.logs.levels import ERROR_LEVELS
-from agent.analysis.ranking.findings import (
-    is_chronically_failing,
-)
 from agent.analysis.runtime_state import Problem, Rollout, ServiceStatus
 from agent.tools.context import describe_duration
 from memory.phrases import Moment, Phrase, names, say
@@ -44,12 +40,6 @@ def is_down(status: ServiceStatus) -> bool:
     has_failed = any(instance.state == "failed" for instance in status.instances)
     is_harmed = any(problem.effect != "limit" for problem in status.problems)
     return has_failed or status.is_absent or is_harmed
-
-
-def current_errors(digest: LogDigest) -> list[LogPattern]:
-    """Errors that are not over. Those that were always there count only if they fill the log."""
-    usual = ("ended",) if is_chronically_failing(digest) else ("ended", "steady")
-    return [p for p in digest.patterns if p.level in ERROR_LEVELS and p.trend not in usual]
 
 
 def describe_status(status: ServiceStatus) -> list[Phrase]:

@@ -40,8 +40,9 @@ async def read_evidence(
 ) -> Finding:
     """The whole of evidence that was cut or only named, such as E7."""
     for item in await load_evidence(context.store.database, context.run_id):
-        rest = lines_of(item, context.wording, context.clock.now())[from_line - 1 :]
-        if item.id == id and item.ok and rest:
+        if item.id != id or not item.ok:
+            continue
+        if rest := lines_of(item, context.wording, context.clock.now())[from_line - 1 :]:
             facts = [
                 _REST(id=id, call=item.call.written, line=from_line),
                 verbatim("\n".join(rest)),

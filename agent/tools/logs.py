@@ -6,24 +6,17 @@ from typing import Annotated
 from pydantic import Field
 
 from agent.analysis.digests import LogDigest, Observation, Window
+from agent.analysis.log_state import current_errors, ends_on_errors, has_fallen_silent
 from agent.analysis.logs.history import with_history
 from agent.analysis.logs.instances import lone_instance
 from agent.analysis.logs.sporadic import around_failed_run, without_routine
 from agent.analysis.ranking import log_errors
-from agent.analysis.ranking.findings import (
-    ends_on_errors,
-    has_fallen_silent,
-)
 from agent.analysis.runtime_state import ServiceStatus
 from agent.catalog import Service
 from agent.evidence import Finding
 from agent.sources.protocols import Logs, Runtime, SourceError, SpareLogs
 from agent.tools.context import ToolContext
-from agent.tools.describing import (
-    current_errors,
-    describe_pattern,
-    describe_unseen,
-)
+from agent.tools.describing import describe_pattern, describe_unseen
 from agent.tools.earlier import Earlier
 from agent.tools.log_doubts import describe_slowdown, describe_unread
 from agent.tools.phrasing import Phrasing

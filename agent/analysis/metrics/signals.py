@@ -153,6 +153,11 @@ def magnitude(shift: MetricShift) -> float:
     return abs(math.log((after + floor) / (before + floor)))
 
 
+def damped(size: float) -> float:
+    """Beyond the first tenfold, the logarithm of a ratio counts half."""
+    return min(size, (size + math.log(10)) / 2)
+
+
 def is_wait(shift: MetricShift) -> bool:
     """It is about how long the service's own calls take."""
     return shift.kind == "latency" and is_outbound(shift.metric)

@@ -7,8 +7,8 @@ from statistics import median
 from typing import Literal
 
 from agent.analysis.digests import LogDigest, Observation
+from agent.analysis.log_state import has_fallen_silent
 from agent.analysis.logs.error_kinds import is_start
-from agent.analysis.ranking.findings import has_fallen_silent
 from agent.analysis.weights import Weights
 
 AbsenceKind = Literal["missing", "restarted", "idle", "silent", "vanished"]

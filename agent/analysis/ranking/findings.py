@@ -15,8 +15,8 @@ from agent.analysis.digests import (
     Observation,
     SignalKind,
 )
-from agent.analysis.logs.error_kinds import errors_in, is_breakage
-from agent.analysis.lookback import CHRONIC_SHARE
+from agent.analysis.log_state import has_fallen_silent, is_chronically_failing
+from agent.analysis.logs.error_kinds import errors_in
 from agent.analysis.metrics import signals
 from agent.analysis.ranking import log_errors, runtime
 from agent.analysis.ranking.bad_levels import bad_levels
@@ -29,8 +29,6 @@ from memory.deploys.record import RecordedChange
 
 # Suffering below half a clear signal is everyday noise.
 TROUBLE = 0.5
-# A buffer or a shipper may hold lines back for this long.
-_LAG_SECONDS = 120
 
 
 @dataclass
@@ -86,6 +84,12 @@ class Findings:
     def strain(self) -> float:
         """Slow callees fill their callers' pools and queues, but do not burn their processors."""
         return self.weight("cpu") + self.weight("memory")
+
+    @property
+    def shows_trouble(self) -> bool:
+        """In its status, metrics or log, whatever other tools have found."""
+        weights = [*(w for _, w in self.weighed), *(each.weight for each in self.complaints)]
+        return max([self.down, *weights]) >= TROUBLE
 
     @property
     def is_content(self) -> bool:
@@ -228,28 +232,3 @@ def _read_logs(digest: LogDigest, findings: Findings, incident: Incident) -> Non
         pattern.trend in (None, "ongoing") for pattern in errors_in(digest)
     ):
         findings.doubt = True
-
-
-def has_fallen_silent(digest: LogDigest, now: float) -> bool:
-    if digest.is_sporadic or not (digest.first and digest.last and digest.entries > 1):
-        return False
-    usual_gap = (digest.last - digest.first) / (digest.entries - 1)
-    return now - digest.last > max(60.0, 20 * usual_gap)
-
-
-def is_chronically_failing(digest: LogDigest) -> bool:
-    """As when the fault is older than the window."""
-    chronic = sum(
-        pattern.count
-        for pattern in errors_in(digest)
-        if pattern.trend == "steady" and (is_breakage(pattern) or not digest.as_yesterday)
-    )
-    return chronic > CHRONIC_SHARE * digest.entries
-
-
-def ends_on_errors(digest: LogDigest, now: float) -> bool:
-    """It had ordinary lines too, and broke off while failing, or lags. That is no recovery."""
-    ended = [p.last for p in errors_in(digest) if p.trend == "ended" and p.last and p.count > 2]
-    last = digest.last or 0
-    margin = min(now - last, 10) if now - last < _LAG_SECONDS else 0
-    return digest.errors < digest.entries and any(at >= last - max(1, margin) for at in ended)

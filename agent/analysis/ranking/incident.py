@@ -65,9 +65,8 @@ def size_up(
 
 
 def strength(shift: MetricShift, weights: Weights) -> float:
-    """Large and well clear of the noise. Beyond the first tenfold, size counts for less."""
-    size = signals.magnitude(shift)
-    return min(size, (size + math.log(10)) / 2) * min(1.0, shift.score / weights.clear_shift)
+    """Large and well clear of the noise."""
+    return signals.damped(signals.magnitude(shift)) * min(1.0, shift.score / weights.clear_shift)
 
 
 def traffic_of(digest: MetricDigest) -> float | None:

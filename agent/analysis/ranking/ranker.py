@@ -1,6 +1,7 @@
 """Ranks services by how likely each is the cause of the trouble rather than its victim.
 
-Each service's suffering is either its own, or is handed down to the callees that explain it.
+A service's errors and slowness count against it, unless a service that it calls explains them.
+They then count against that one.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -194,5 +195,8 @@ def _is_carried(first: Suspect, cases: Candidates) -> bool:
     # Releases change a request's steps all the time, so it takes somebody who suffers by it.
     is_unfelt = cases[first.service].findings.suffering < TROUBLE and not first.victims
     if first.origin and is_unfelt:
+        return False
+    is_borne_out = any(cases[s].findings.shows_trouble for s in (first.service, *first.victims))
+    if first.origin and first.origin.is_tentative and not is_borne_out:
         return False
     return first.cause != "drained" and not error_attribution.is_hearsay(first.service, cases)

@@ -21,6 +21,8 @@ _NEGLIGIBLE_MS, _NEGLIGIBLE_QUEUED_MS = 10.0, 2000.0
 _NEGLIGIBLE_OF_REQUEST = 0.1
 _NEGLIGIBLE_SHARE = 0.02
 _LEAST_RATIO = 1.5
+# Fewer traces than this, within that time, may have met one and the same pause.
+_FEW_TRACES, _PAUSE_SECONDS = 10, 10
 # A recording may go on until after the trouble is over.
 _AFTER_THE_ALERT_SECONDS = 180
 
@@ -40,6 +42,7 @@ class Deviation:
     affected: frozenset[str]
     # It is the slower requests that are compared, as most are as fast as ever.
     is_of_the_tail: bool
+    may_be_a_pause: bool
     example: Span
     # How far each instance is above the usual.
     by_instance: dict[str, float]
@@ -159,6 +162,7 @@ def _deviation(measure: Measure, healthy: list[_Row], rows: list[_Row]) -> Devia
         return None
     since = rows[rise.at :]
     affected = [row for row in since if row.mean >= (usual + value) / 2]
+    lasted = affected[-1].visit.time - affected[0].visit.time
     return Deviation(
         measure=measure,
         usual=usual,
@@ -169,6 +173,7 @@ def _deviation(measure: Measure, healthy: list[_Row], rows: list[_Row]) -> Devia
         traces=len(since),
         affected=frozenset(row.visit.entry.trace_id for row in affected),
         is_of_the_tail=bool(quantile and quantile > 0.5),
+        may_be_a_pause=len(affected) < _FEW_TRACES and lasted < _PAUSE_SECONDS,
         example=affected[len(affected) // 2].worst,
         by_instance=_by_instance(since, _level(before, quantile and 0.5), quantile and 0.5),
     )

@@ -1,10 +1,10 @@
 """Turns a comparison of traces into sentences, and into features for the ranking."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator
 
 from agent.analysis.logs.cutting import cut_middle
+from agent.analysis.metrics.signals import damped
 from agent.analysis.readings import Feature, ToolReading
 from agent.analysis.traces.comparison import TraceComparison
 from agent.analysis.traces.measures import TIMES, MeasureKind
@@ -69,14 +69,13 @@ def _features(signs: list[TraceSign]) -> Iterator[Feature]:
     for sign in sorted(signs, key=lambda each: not each.is_origin):
         deviation, reason = sign.deviation, _describe(sign)
         kind = deviation.measure.kind
-        # As with a metric, size counts for less beyond the first tenfold.
-        value = min(deviation.size, (deviation.size + math.log(10)) / 2)
         feature = Feature(
             name=_NAMES.get(kind, ""),
-            value=value,
+            value=damped(deviation.size),
             reason=reason,
             since=deviation.onset,
             by_instance=deviation.by_instance,
+            is_tentative=deviation.may_be_a_pause,
         )
         if sign.is_origin:
             advice = say(f"traced.{_wording(sign)}.advice", **_names_in(sign))

@@ -1,6 +1,7 @@
 """The first sentence of a report: what broke, and why."""
 
 from agent.analysis.digests import LogPattern
+from agent.analysis.log_state import current_errors
 from agent.analysis.logs.cutting import cut_middle
 from agent.analysis.logs.quoting import quoted_line
 from agent.analysis.metrics.signals import kind_of
@@ -9,7 +10,6 @@ from agent.analysis.readings import Feature
 from agent.analysis.runtime_state import Edit
 from agent.reasoners.base import Briefing
 from agent.tools.context import describe_duration
-from agent.tools.describing import current_errors
 from memory.deploys.record import describe_change
 from memory.phrases import Moment, Phrase, say
 

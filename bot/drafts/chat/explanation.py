@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from agent.analysis.log_state import current_errors
 from agent.analysis.metrics.signals import RESOURCES, is_harmful
 from agent.evidence import Evidence
 from agent.graph.damage import logged
 from agent.reasoners.base import CitedSuspect, Conclusion
-from agent.tools.describing import current_errors, describe_shift
+from agent.tools.describing import describe_shift
 from agent.tools.registry import traits_of
 from bot.drafts.chat.harm import dependents_of, harm_to
 from bot.drafts.chat.next_step import ruled_out

@@ -1,6 +1,7 @@
 """Tools that read what a runtime such as Kubernetes records of a service."""
 
 from agent.analysis.digests import Observation
+from agent.analysis.log_state import current_errors
 from agent.analysis.ranking.suspects import Suspect
 from agent.catalog import Service
 from agent.evidence import Finding
@@ -8,7 +9,7 @@ from agent.sources.kubernetes.objects import gist_of
 from agent.sources.protocols import RuntimeEvent, Workload
 from agent.tools.context import ToolContext
 from agent.tools.deploys import list_changes
-from agent.tools.describing import current_errors, describe_history, describe_pattern
+from agent.tools.describing import describe_history, describe_pattern
 from agent.tools.logs import fetch_logs
 from agent.tools.phrasing import Phrasing
 from agent.tools.registry import read_tool

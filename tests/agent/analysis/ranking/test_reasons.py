@@ -232,7 +232,7 @@ def test_a_batch_is_blamed_for_a_lock_and_not_for_a_clock(moved, culprit):
     job = ServiceStatus(instances=[Instance(name="a", state="running", started_at=ONSET - 30)])
     lead = first(
         "api>db backfill>db",
-        layout=Layout(addresses={"backfill": Address(None, "ns", "Job", "backfill")}),
+        layout=Placement(addresses={"backfill": WorkloadAddress(None, "ns", "Job", "backfill")}),
         api=failing(TIMEOUT),
         db=Observation(metrics=metrics(latency_ms=(2, 2000), **moved)),
         backfill=Observation(status=job),

@@ -9,6 +9,7 @@ from agent.analysis.traces.features import readings_of
 from agent.analysis.traces.span import Span
 from agent.analysis.traces.steps import ids_by_service, lines_by_id
 from agent.analysis.traces.visits import visits_in
+from tests.support.digests import FAILING, metrics
 from tests.support.telemetry import NOW
 from tests.support.traced_shop import HOST, ONSET, WELL, Fault, shop_traces
 
@@ -86,6 +87,25 @@ def test_trouble_that_fills_the_sample_shows_against_a_healthy_period_of_any_dat
 
 def test_a_few_traces_show_no_health():
     assert ranked(shop_traces(count=8)).status == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("count", "seconds", "is_measured", "status"),
+    [
+        (6, 1, False, "inconclusive"),
+        (6, 1, True, "diagnosed"),
+        (6, 60, False, "diagnosed"),
+        (10, 1, False, "diagnosed"),
+    ],
+)
+def test_one_pause_is_a_diagnosis_only_beside_other_signs(count, seconds, is_measured, status):
+    slow = shop_traces(Fault(slow={"postgres": 300}), start=NOW - seconds, count=count)
+    readings = readings_of(compare(shop_traces(end=NOW - seconds) + slow))
+    seen = {name: Observation(readings={"traces": each}) for name, each in readings.items()}
+    if is_measured:
+        seen["web"] = seen["web"].updated_by(Observation(metrics=metrics(**FAILING)))
+    ranking = rank(seen, [], now=NOW)
+    assert (ranking.status, ranking.suspects[0].service) == (status, "postgres")
 
 
 def test_a_missing_call_makes_a_suspect_and_alone_no_diagnosis():
