@@ -31,7 +31,7 @@ def chat(
 async def _serve(settings: "Settings") -> None:
     import structlog
 
-    from agent.sources.common.worker import warm_workers
+    from agent.sources.common.worker import retiring_workers
     from bot.app import chat_adapters, running_bot
     from bot.cli.audit_echo import log_entry
     from bot.core import open_core
@@ -46,8 +46,7 @@ async def _serve(settings: "Settings") -> None:
         )
     async with open_core(settings) as core:
         core.store.audit.observers.append(log_entry)
-        # Each idle worker holds 60 MB. The others start when reads come together.
-        async with running_bot(core, adapters) as bot, warm_workers(1):
+        async with retiring_workers(), running_bot(core, adapters) as bot:
             gc.freeze()
             gc.enable()
             platforms = ", ".join(sorted(bot.connected)) or "no chat platform yet"

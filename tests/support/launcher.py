@@ -105,9 +105,9 @@ def load_what_every_run_needs():
 
 
 def start_workers_on_demand():
-    """`serve` warms its workers at once, which takes seconds, and most tests then read no log."""
+    """`ask` warms its workers at once, which takes seconds, and most tests then read no log."""
     worker = importlib.import_module("agent.sources.common.worker")
-    worker._keep_warm = lambda count: asyncio.Event().wait()
+    worker._warm = lambda: asyncio.Event().wait()
 
 
 def _take_orders(orders):

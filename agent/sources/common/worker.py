@@ -6,8 +6,8 @@ import os
 import signal
 import threading
 import time
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from functools import cache
 from importlib import import_module
 from typing import TypeVar, TypeVarTuple
@@ -25,9 +25,11 @@ ArgumentsT = TypeVarTuple("ArgumentsT")
 # In a container the count of cores is the node's, and every worker takes memory.
 WORKERS = min(os.cpu_count() or 2, 4)
 _OBJECTS_PER_COLLECTION = 50_000
+_IDLE_SECONDS = 600
 _READERS = ("files.log_files", "common.log_records", "files.metric_files")
 _WORKERS: RunVar[CapacityLimiter] = RunVar("workers")
 _UNHURRIED: RunVar[CapacityLimiter] = RunVar("unhurried")
+_WAS_USED: RunVar[asyncio.Event] = RunVar("was_used")
 
 
 async def run_in_worker(
@@ -53,6 +55,9 @@ async def run_in_worker(
         raise SourceError(f"reading took longer than {timeout_seconds:g} s") from None
     except BrokenWorkerProcess:
         raise SourceError("the reading process died, perhaps for lack of memory") from None
+    finally:
+        if was_used := _WAS_USED.get(None):
+            was_used.set()
 
 
 async def run_unhurried(
@@ -64,24 +69,46 @@ async def run_unhurried(
         return await run_in_worker(function, *args, timeout_seconds=timeout_seconds)
 
 
+def warm_workers() -> AbstractAsyncContextManager[None]:
+    """Starts the workers before they are needed. Each takes half a second over its imports."""
+    return _in_background(_warm())
+
+
+def retiring_workers(idle_seconds: float = _IDLE_SECONDS) -> AbstractAsyncContextManager[None]:
+    """Ends the workers once a whole period has passed with no read. Each holds 60 MB or more."""
+    was_used = asyncio.Event()
+    _WAS_USED.set(was_used)
+    return _in_background(_retire(was_used, idle_seconds))
+
+
 @asynccontextmanager
-async def warm_workers(count: int = WORKERS) -> AsyncIterator[None]:
-    """Starts so many workers now, and keeps them from being retired as idle. A new one takes over a
-    second to import what reading needs, and an incident may come after a quiet week."""
-    warming = asyncio.create_task(_keep_warm(count))
+async def _in_background(work: Coroutine[None, None, None]) -> AsyncIterator[None]:
+    task = asyncio.create_task(work)
     try:
         yield
     finally:
-        warming.cancel()
-        await asyncio.wait([warming])
+        task.cancel()
+        await asyncio.wait([task])
 
 
-async def _keep_warm(count: int) -> None:
-    while True:
-        calls = (run_in_worker(_import_readers, timeout_seconds=60) for _ in range(count))
+async def _warm() -> None:
+    # At first one core is left to this process, which has its own imports to make.
+    for together in (WORKERS - 1, WORKERS):
+        calls = (run_in_worker(_import_readers, timeout_seconds=60) for _ in range(together))
         # Whatever fails here fails a read too, which reports it.
         await asyncio.gather(*calls, return_exceptions=True)
-        await asyncio.sleep(to_process.WORKER_MAX_IDLE_TIME / 3)
+
+
+async def _retire(was_used: asyncio.Event, idle_seconds: float) -> None:
+    while True:
+        await was_used.wait()
+        while was_used.is_set():
+            was_used.clear()
+            await asyncio.sleep(idle_seconds)
+        # anyio never ends the last idle worker, but it forgets one that exits during a call.
+        for _ in range(WORKERS):
+            with suppress(BrokenWorkerProcess, OSError):
+                await to_process.run_sync(os._exit, 0, cancellable=True)
 
 
 def _limiter(of_this_loop: RunVar[CapacityLimiter], most: int) -> CapacityLimiter:

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from agent.sources.common.worker import run_in_worker
+from agent.sources.common.worker import retiring_workers, run_in_worker
 from agent.sources.protocols import SourceError
 
 BUSY_BOT = """
@@ -78,3 +78,19 @@ def test_a_busy_worker_ends_silently_with_the_bot(send, sign, tmp_path):
             # The worker holds the other end open for as long as it lives.
             assert select.select([alive], [], [], 30)[0]
         assert bot.communicate(timeout=30) == (b"", b"")
+
+
+async def test_an_idle_worker_is_ended_and_the_next_read_gets_another():
+    async with retiring_workers(idle_seconds=0.05), asyncio.timeout(60):
+        worker = await run_in_worker(os.getpid, timeout_seconds=60)
+        with pytest.raises(ProcessLookupError):
+            while True:
+                os.kill(worker, 0)
+                await asyncio.sleep(0.02)
+        assert await run_in_worker(os.getpid, timeout_seconds=60) != worker
+
+
+async def test_a_read_that_outlasts_the_idle_time_is_not_cut_short():
+    async with retiring_workers(idle_seconds=0.01):
+        await run_in_worker(os.getpid, timeout_seconds=60)
+        assert await run_in_worker(time.sleep, 0.3, timeout_seconds=60) is None
