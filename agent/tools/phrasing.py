@@ -43,3 +43,9 @@ def example_pattern(example: str, slot: Callable[[str], str]) -> str:
         slot(part) if position % 2 else space.join(map(re.escape, part.split(" ")))
         for position, part in enumerate(_SLOT.split(example))
     )
+
+
+def has_words_of(example: str, text: str) -> bool:
+    """If not, its pattern cannot match, and need not be compiled."""
+    folded = text.casefold()
+    return all(word in folded for word in " ".join(_SLOT.split(example)[::2]).casefold().split())

@@ -8,12 +8,12 @@ from inspect import signature
 from typing import Any, Literal, TypedDict
 
 from agent.environments import Environments
-from agent.tools.phrasing import example_pattern
+from agent.tools.phrasing import example_pattern, has_words_of
 from bot.inbox.tasks import Task
 from bot.understanding.intents import Intent
 from bot.understanding.looks import About
 from bot.understanding.masking import mask
-from bot.understanding.phrasing import own_line, plain_words, whole_message
+from bot.understanding.phrasing import own_line, plain_words, whole
 from bot.understanding.repertoire import Askable
 from bot.understanding.slots import sought_words, values_in
 from memory.db.outbox import View
@@ -133,28 +133,32 @@ class Command:
 
     def read(self, text: str, words: str) -> Args | None:
         """`words` is the message in plain form, or empty if it is too long to be a command."""
-        return self._read(text, words, self._phrasings)
+        by_pattern = self._read_by_pattern(text, words)
+        return self._read_by_example(words) if by_pattern is None else by_pattern
 
-    def _read(self, text: str, words: str, phrasings: Sequence[re.Pattern[str]]) -> Args | None:
+    def _read_by_pattern(self, text: str, words: str) -> Args | None:
         # "Root cause: the database?" asks.
         if self.may_be_question or not text.endswith(("?", "？")):
             for pattern in self.openings:
                 if opening := re.match(pattern, text, re.IGNORECASE):
                     return _captured(opening) | {"text": text[opening.end() :].strip()}
-        matches = (phrasing.fullmatch(words) for phrasing in phrasings)
+        matches = (whole(pattern, words) for pattern in self.patterns)
         return next((_captured(match) for match in matches if match), None)
 
-    @cached_property
-    def _phrasings(self) -> list[re.Pattern[str]]:
+    def _read_by_example(self, words: str) -> Args | None:
         """An example that a pattern reads is left to that pattern, which knows its arguments."""
-        patterns = list(map(whole_message, self.patterns))
-        return patterns + [
-            whole_message(example_pattern(plain_words(example).strip(" .!。,?"), _slot))
-            for example in self.examples
-            if self._read(example, example, patterns) is None
-            and not (self.reads and not self.openings and not self.patterns)
-            and not _FILLED_BY_CODE.search(example)
-        ]
+        if self.reads and not self.openings and not self.patterns:
+            return None
+        for example in self.examples:
+            plain = plain_words(example).strip(" .!。,?")
+            if (
+                has_words_of(plain, words)
+                and not _FILLED_BY_CODE.search(example)
+                and self._read_by_pattern(example, example) is None
+                and (match := whole(example_pattern(plain, _slot), words))
+            ):
+                return _captured(match)
+        return None
 
 
 def _captured(match: re.Match[str]) -> Args:

@@ -8,7 +8,7 @@ from typing import Any
 from agent.actions.registry import declared_actions
 from agent.change import Change
 from agent.environments import Environments
-from agent.tools.phrasing import SPAN, example_pattern
+from agent.tools.phrasing import SPAN, example_pattern, has_words_of
 from agent.tools.registry import declared_tools
 from agent.tools.tool import Tool
 from bot.understanding.action_words import ActionWords, action_words, plain_rest
@@ -226,9 +226,8 @@ def _example_fitting(tool: Tool[Change], words: str) -> re.Match[str] | None:
         return known.get(name, rf"(?P<{name}>{_IDENTIFIER})")
 
     examples = sorted(tool.asked.examples if tool.asked else (), key=lambda each: -each.count("{"))
-    return next(
-        filter(None, (whole(example_pattern(each, slot), words) for each in examples)), None
-    )
+    likely = (example_pattern(each, slot) for each in examples if has_words_of(each, words))
+    return next(filter(None, (whole(pattern, words) for pattern in likely)), None)
 
 
 def _as_in_an_example(tool: Tool[Change], words: str) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 # No command is this long, and the patterns that read one need not be quick on text that is.
 LONGEST_COMMAND = 200
@@ -68,13 +69,15 @@ def command_words(text: str) -> str:
     return plain_words(text).strip(" .!。,") if is_short else ""
 
 
-def whole_message(pattern: str) -> re.Pattern[str]:
-    """For `fullmatch`. It allows for a "please"."""
-    return re.compile(f"{_POLITE_START}(?:{pattern}){_POLITE_END}", re.IGNORECASE)
-
-
 def whole(pattern: str, words: str) -> re.Match[str] | None:
-    return whole_message(pattern).fullmatch(words)
+    """It allows for a "please"."""
+    return _politely(pattern).fullmatch(words)
+
+
+# There are more of these than `re` itself remembers.
+@lru_cache(maxsize=1024)
+def _politely(pattern: str) -> re.Pattern[str]:
+    return re.compile(f"{_POLITE_START}(?:{pattern}){_POLITE_END}", re.IGNORECASE)
 
 
 def number(word: str) -> float:
