@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
-from importlib.resources import files
 from typing import Annotated
 
-import yaml
 from pydantic import BeforeValidator
 
 from agent.analysis.digests import SignalKind
+from config.tables import read_table
 from memory.keys import Record
 
 WordSet = Annotated[frozenset[str], BeforeValidator(str.split)]
@@ -95,8 +94,7 @@ class Vocabulary(Record):
 
 @cache
 def vocabulary() -> Vocabulary:
-    text = (files("agent") / "vocabulary.yaml").read_text("utf-8")
-    return Vocabulary.model_validate(yaml.safe_load(text))
+    return Vocabulary.model_validate(read_table(__package__, "vocabulary.yaml"))
 
 
 def _slips(word: str) -> Iterator[str]:

@@ -7,14 +7,13 @@ labels.yaml has the names that are known.
 import re
 from collections.abc import Mapping
 from functools import cache
-from importlib.resources import files
 from typing import Annotated, Literal
 
-import yaml
 from pydantic import BeforeValidator
 
 from agent.catalog import Catalog
 from config.section import SettingsGroup
+from config.tables import read_table
 
 AlertLabels = Mapping[str, str]
 _Pattern = Annotated[re.Pattern[str], BeforeValidator(lambda text: f"(?ix){text}")]
@@ -58,8 +57,7 @@ class LabelTable(SettingsGroup):
 
 @cache
 def label_table() -> LabelTable:
-    text = (files(__package__) / "labels.yaml").read_text("utf-8")
-    return LabelTable.model_validate(yaml.safe_load(text))
+    return LabelTable.model_validate(read_table(__package__, "labels.yaml"))
 
 
 def exporter_labels(title: str, labels: AlertLabels, catalog: Catalog) -> frozenset[str]:

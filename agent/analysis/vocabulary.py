@@ -1,13 +1,12 @@
 """The patterns of vocabulary.yaml, compiled."""
 
 import re
-from importlib.resources import files
 from typing import Annotated, Any
 
-import yaml
 from pydantic import BeforeValidator
 
 from agent.analysis.digests import SignalKind
+from config.tables import read_table
 from memory.keys import Record
 
 
@@ -92,7 +91,7 @@ def _expanded(entry: Any, section: Any) -> Any:
 
 
 def _load() -> RankingWords:
-    sections = yaml.safe_load((files("agent.analysis") / "vocabulary.yaml").read_text("utf-8"))
+    sections = read_table(__package__, "vocabulary.yaml")
     return RankingWords(**{name: _expanded(each, each) for name, each in sections.items()})
 
 

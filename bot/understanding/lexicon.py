@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from importlib.resources import files
 
-import yaml
+from config.tables import parse_table
 
 _START, _END = r"(?<![a-z0-9{])(?<![a-z]')", r"(?![a-z0-9}]|'t)"
 
@@ -66,7 +66,7 @@ def _pattern_of(phrase: str) -> str:
 
 class Lexicon:
     def __init__(self, source: str) -> None:
-        lists = yaml.load(source, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        lists = parse_table(source)
         self.synonyms = _named(lists["synonyms"])
         self.metrics = _named(lists["metrics"])
         self.loose_metrics = _named(lists["loose_metrics"])

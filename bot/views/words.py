@@ -15,11 +15,10 @@ from functools import cache
 from pathlib import Path
 from string import Formatter
 
-import yaml
-
 from agent.analysis.metrics.units import number, percent, unit_of
 from agent.definitions import import_definitions
 from bot.chat.messages import Line, Link, Span, Text
+from config.tables import parse_table
 from memory.clock import Clock
 from memory.keys import Language, Person
 from memory.phrases import Moment, Parameter, Phrase, Url
@@ -40,7 +39,7 @@ def all_wording() -> Mapping[str, Translations]:
     """By key. A `KEY.one` may be in English alone."""
     import_definitions()
     source = "\n".join(path.read_text("utf-8") for path in wording_files())
-    return ChainMap(yaml.load(source, getattr(yaml, "CSafeLoader", yaml.SafeLoader)), DECLARED)
+    return ChainMap(parse_table(source), DECLARED)
 
 
 def template(key: str, language: Language) -> str:

@@ -3,16 +3,14 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from importlib.resources import files
 from typing import Literal
-
-import yaml
 
 from agent.analysis.digests import LogPattern
 from agent.analysis.fixes import Need
 from agent.analysis.logs.error_kinds import REQUEST
 from agent.analysis.logs.traces import is_frame
 from agent.analysis.vocabulary import WORDS
+from config.tables import read_table
 from memory.wording import Translations, message
 
 # Or "FileNotFound" would hold ENOTFOUND. A word may be a part of a name in camel case.
@@ -88,9 +86,8 @@ def _told(example: str, detail: str) -> Told | None:
 
 
 def _load() -> list[Failure]:
-    text = (files("agent.analysis.logs") / "failures.yaml").read_text("utf-8")
     failures = []
-    for kind, row in yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)).items():
+    for kind, row in read_table(__package__, "failures.yaml").items():
         worded: dict[str, Translations] = {
             part: row.pop(part) for part in ("says", "fix", "fix_with") if part in row
         }

@@ -4,13 +4,11 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from importlib.resources import files
 from typing import Any, Literal, get_args
-
-import yaml
 
 from agent.analysis.digests import Level
 from config.log_formats import Meaning
+from config.tables import read_table
 
 Kind = Literal["prefix", "line", "mark", "request", "stamp", "fields"]
 
@@ -18,9 +16,7 @@ _BODY_CHARACTERS = 1000
 _MACRO = re.compile(r"%\{(\w+)\}")
 _GROUP_NAME = re.compile(r"\(\?P<\w+>")
 _IGNORED_IN_NAMES = str.maketrans("", "", "._- ")
-_TABLE = yaml.load(
-    files(__package__).joinpath("formats.yaml").read_text("utf-8"), Loader=yaml.CSafeLoader
-)
+_TABLE = read_table(__package__, "formats.yaml")
 
 LEVELS: dict[str, Level] = {
     name: level for level, names in _TABLE["levels"].items() for name in names.split()

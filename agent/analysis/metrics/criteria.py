@@ -3,12 +3,10 @@
 import math
 import re
 from functools import cache, lru_cache
-from importlib.resources import files
-
-import yaml
 
 from agent.analysis.fixes import Need
 from agent.analysis.metrics.signals import full_scale, in_seconds, words_of
+from config.tables import read_table
 from memory.keys import Record
 
 
@@ -60,8 +58,7 @@ class ConditionRule(Record):
 
 @cache
 def condition_rules() -> tuple[ConditionRule, ...]:
-    text = (files(__package__) / "conditions.yaml").read_text("utf-8")
-    entries = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    entries = read_table(__package__, "conditions.yaml")
     return tuple(map(ConditionRule.model_validate, entries))
 
 

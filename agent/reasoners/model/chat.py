@@ -18,6 +18,7 @@ from pydantic import SecretStr
 from config.endpoints import may_use_proxy
 from config.reasoning import ModelSettings
 from memory.capped_http import capping_hooks
+from memory.tls import default_tls
 
 # The one argument of a call whose own were broken.
 NOT_JSON = "_arguments_were_not_json"
@@ -88,7 +89,10 @@ def chat_model(settings: ModelSettings) -> ChatOpenAI | AzureChatOpenAI:
         "use_responses_api": False,
         # Whatever is left open here, the libraries take from variables that nothing has checked.
         "openai_proxy": None,
+        # Never used, but else the library makes one, and reads the authorities again.
+        "http_client": httpx.Client(verify=default_tls(), trust_env=False),
         "http_async_client": httpx.AsyncClient(
+            verify=default_tls(),
             trust_env=may_use_proxy(settings.endpoint),
             follow_redirects=False,
             event_hooks=capping_hooks(),

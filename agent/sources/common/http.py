@@ -15,6 +15,7 @@ from agent.sources.source import Check
 from config.sources import HttpSourceSettings
 from memory.capped_http import BadAnswer, capping_hooks
 from memory.redaction import Redactor
+from memory.tls import default_tls
 
 _WORTH_RETRYING = (429, 502, 503, 504)
 _MOST_CONNECTIONS = 8
@@ -145,11 +146,12 @@ class HttpApi:
 
 def tls_context(settings: HttpSourceSettings) -> ssl.SSLContext:
     """It reads files."""
+    if not (settings.ca_file or settings.cert_file):
+        return default_tls()
     setting = "ca_file"
     try:
-        context = httpx.create_ssl_context()
-        if settings.ca_file:
-            context = ssl.create_default_context(cafile=settings.ca_file)
+        own = settings.ca_file
+        context = ssl.create_default_context(cafile=own) if own else httpx.create_ssl_context()
         setting = "cert_file"
         if settings.cert_file:
             # With no password given, OpenSSL would ask for one at the terminal.

@@ -2,13 +2,11 @@
 
 from collections.abc import Collection
 from functools import cache
-from importlib.resources import files
 from typing import Literal
-
-import yaml
 
 from agent.sources.prometheus.promql import filled, like
 from config.section import SettingsGroup
+from config.tables import read_table
 
 # Which labels say what service a series is about. identity.py has the selectors of each.
 PickedBy = Literal[
@@ -100,9 +98,7 @@ class Convention(SettingsGroup):
 
 @cache
 def conventions() -> tuple[Convention, ...]:
-    pages = (files(__package__) / name for name in ("conventions.yaml", "exporters.yaml"))
-    text = "\n".join(page.read_text("utf-8") for page in pages)
-    entries = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    entries = read_table(__package__, "conventions.yaml", "exporters.yaml")
     return tuple(
         Convention.model_validate({**entry, "picked_by": way})
         for entry in entries

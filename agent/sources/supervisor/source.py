@@ -2,9 +2,7 @@
 
 import asyncio
 import difflib
-import functools
 import re
-import ssl
 import xmlrpc.client
 from typing import Literal
 from urllib.parse import urlsplit
@@ -19,6 +17,7 @@ from agent.sources.source import Check, Hosting, Source, Surroundings
 from agent.sources.supervisor.settings import SupervisorSettings
 from memory.capped_http import BadAnswer, capping_hooks
 from memory.db.lock_scope import check_held
+from memory.tls import default_tls
 
 POLL_SECONDS = 0.1
 
@@ -226,22 +225,17 @@ def _client(source: SupervisorSettings) -> httpx.AsyncClient:
     if source.url.startswith("unix://"):
         # With a transport of its own, a client takes no proxy from the environment.
         path = source.url.removeprefix("unix://")
-        transport = httpx.AsyncHTTPTransport(uds=path, verify=_tls_context())
+        transport = httpx.AsyncHTTPTransport(uds=path, verify=default_tls())
     auth = None
     if source.username is not None:
         auth = (source.username, source.password.get_secret_value() if source.password else "")
     return httpx.AsyncClient(
         transport=transport,
         auth=auth,
-        verify=_tls_context(),
+        verify=default_tls(),
         timeout=None,
         event_hooks=capping_hooks(),
     )
-
-
-@functools.cache
-def _tls_context() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
 
 
 def _label(source: SupervisorSettings) -> str:

@@ -7,8 +7,6 @@ from contextlib import closing, suppress
 from importlib import import_module
 from importlib.resources import files
 
-import yaml
-
 from agent.actions.people import groups_on
 from agent.actions.policy import Policy
 from agent.environments import Environments
@@ -18,6 +16,7 @@ from bot.chat.adapter import DeliveryError
 from bot.watches.unasked import check_watches
 from config.errors import ConfigError
 from config.settings import FeishuSettings, Settings, SlackSettings
+from config.tables import read_table
 from memory.clock import Clock
 
 _FOR_GROUPS = ("usergroups:read", "im:chat.members:read")
@@ -43,7 +42,7 @@ async def check_slack(settings: SlackSettings, uses_groups: bool) -> list[Check]
         granted = await credentials.granted_scopes(client)
     except ConfigError as error:
         return [Check("credentials", "failed", str(error), "See docs/guides/slack.md.")]
-    manifest = yaml.safe_load((files("config") / "slack-manifest.yaml").read_bytes())
+    manifest = read_table("config", "slack-manifest.yaml")
     fix = "Add them under OAuth & Permissions, and reinstall the app."
     return [
         Check("credentials", "ok", f"the bot {bot.user} of the workspace {bot.team}"),
