@@ -181,6 +181,8 @@ class Sender(WorkLoop):
         self._failures.pop(item.slot, None)
         await self._settle(item, message_id)
         if isinstance(view, Progress) and view.phase == "working":
+            # The thread's next message need not wait for this job to end.
+            self.wake.set()
             await asyncio.sleep(adapter.edit_interval)
 
     async def _drop_stale(self, platform: str, cause: DeliveryError) -> None:

@@ -5,6 +5,7 @@ A database that is emptied, deleted or swapped for an older copy cannot show tha
 
 import asyncio
 import os
+import threading
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
@@ -17,6 +18,8 @@ from memory.audit.verification import Receipt
 from memory.db.database import FILE_NAME
 
 WITNESS_NAME = "audit.receipt"
+# A busy log has many entries a second, and only the latest receipt counts.
+_REST_SECONDS = 0.25
 
 
 class Witness:
@@ -25,6 +28,7 @@ class Witness:
         self._database = data_dir / FILE_NAME
         self._latest = ""
         self._written: str | None = None
+        self._closing = threading.Event()
 
     def receipt(self) -> Receipt | None:
         """None before the first entry, or if a power cut has spoilt the file."""
@@ -76,6 +80,7 @@ class Witness:
             yield
         finally:
             audit.on_receipt = None
+            self._closing.set()
             await asyncio.to_thread(writer.shutdown)
 
     def _write(self) -> None:
@@ -91,3 +96,4 @@ class Witness:
                 self._written = receipt
             finally:
                 Path(draft).unlink(missing_ok=True)
+        self._closing.wait(_REST_SECONDS)

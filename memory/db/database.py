@@ -4,7 +4,7 @@ import asyncio
 import json
 import socket
 from collections.abc import AsyncIterator, Callable, Collection
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -108,13 +108,8 @@ class Database:
                 raise StorageError("too many writes are waiting") from None
             yield
 
-    @asynccontextmanager
-    async def _transaction(self) -> AsyncIterator[AsyncConnection]:
-        async with self.server.transaction() if self.server else self._engine.begin() as connection:
-            if not self.server:
-                # A transaction that reads first and writes later fails at once if another wrote.
-                await connection.exec_driver_sql("BEGIN IMMEDIATE")
-            yield connection
+    def _transaction(self) -> AbstractAsyncContextManager[AsyncConnection]:
+        return self.server.transaction() if self.server else _sqlite_transaction(self._engine)
 
 
 @asynccontextmanager
@@ -157,6 +152,9 @@ def _sqlite_engine(path: Path) -> AsyncEngine:
         pool_size=_MOST_CONNECTIONS,
         max_overflow=0,
         pool_use_lifo=True,
+        # Only `write` has transactions, and it ends them itself.
+        isolation_level="AUTOCOMMIT",
+        skip_autocommit_rollback=True,
         json_serializer=partial(json.dumps, ensure_ascii=False),
         hide_parameters=True,
     )
@@ -164,8 +162,24 @@ def _sqlite_engine(path: Path) -> AsyncEngine:
     return engine
 
 
+@asynccontextmanager
+async def _sqlite_transaction(engine: AsyncEngine) -> AsyncIterator[AsyncConnection]:
+    """Begun and ended on the driver, which takes two trips to its thread and not five."""
+    async with engine.connect() as connection:
+        driver: Any = (await connection.get_raw_connection()).driver_connection
+        try:
+            # A transaction that reads first and writes later fails at once if another wrote.
+            await driver.execute("BEGIN IMMEDIATE")
+            yield connection
+            await driver.commit()
+        except BaseException:
+            # A statement that is cancelled closes its connection, which undoes the transaction.
+            if not connection.invalidated:
+                await driver.rollback()
+            raise
+
+
 def _configure(connection: Any, _record: object) -> None:
-    connection.isolation_level = None  # `write` begins its own transactions
     cursor = connection.cursor()
     for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
         cursor.execute(f"PRAGMA {pragma}")

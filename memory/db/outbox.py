@@ -148,4 +148,3 @@ class Outbox:
         async with self._store.database.write() as connection:
             values = {"in_slot": sent.slot, "sent": sent.version, "message_id": message_id}
             await connection.execute(_SETTLE, values)
-        self.changed.set()
