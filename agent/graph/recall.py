@@ -104,10 +104,9 @@ async def _shortlist(run: Run, state: State, briefing: Briefing, errors: list[st
         run.store.database, briefing.ranking.fingerprint, services, request.audience
     )
     for error in errors:
-        found = await run.past.search.search(
-            as_query(error), request.audience, _HITS_AN_ERROR, environment=request.environment
+        cases += await run.past.search.nearest(
+            as_query(error), request.audience, _HITS_AN_ERROR, request.environment
         )
-        cases += [hit.case for hit in found.hits]
     by_id: dict[str, Case] = {}
     for case in cases:
         by_id.setdefault(case.id, case)

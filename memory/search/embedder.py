@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import hashlib
 import json
 import os
 import sys
@@ -17,6 +18,7 @@ Vectors = NDArray[np.float32]
 
 LOAD_TIMEOUT_SECONDS = 600
 EMBED_TIMEOUT_SECONDS = 120
+_MOST_RECENT = 256
 WORKER = Path(__file__).with_name("worker.py")
 _WORKER_ENVIRONMENT = {
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",
@@ -41,6 +43,8 @@ class Embedder:
         self._process, self._requests, self._replies = process, process.stdin, process.stdout
         self._turn = asyncio.Lock()
         self._unread = 0
+        # Threads on one incident search for the same errors. By the text's hash, oldest first.
+        self._recent: dict[bytes, Vectors] = {}
         self.dimensions = 0
 
     async def wait_until_loaded(self) -> None:
@@ -48,19 +52,30 @@ class Embedder:
 
     async def embed(self, texts: list[str]) -> Vectors:
         """A unit vector a text. Callers are served in order, and may give up at any time."""
+        keys = {text: hashlib.sha256(text.encode(errors="replace")).digest() for text in texts}
         async with self._turn:
-            self._requests.write(json.dumps(texts).encode() + b"\n")
-            self._unread += 1
-            # Replies to callers that gave up come first.
-            while self._unread:
-                reply = await self._reply(EMBED_TIMEOUT_SECONDS)
-                self._unread -= 1
-        return np.frombuffer(base64.b64decode(reply["vectors"]), np.float32).reshape(len(texts), -1)
+            if new := [text for text, key in keys.items() if key not in self._recent]:
+                for text, vector in zip(new, await self._ask(new), strict=True):
+                    self._recent[keys[text]] = vector
+            vectors = np.stack([self._recent[keys[text]] for text in texts])
+            while len(self._recent) > _MOST_RECENT:
+                del self._recent[next(iter(self._recent))]
+        return vectors
 
     async def check(self) -> None:
         """Raises if the process has died, or hangs on a request whose caller gave up."""
-        if self._unread or self._process.returncode is not None:
-            await self.embed(["ready"])
+        async with self._turn:
+            if self._unread or self._process.returncode is not None:
+                await self._ask(["ready"])
+
+    async def _ask(self, texts: list[str]) -> Vectors:
+        self._requests.write(json.dumps(texts).encode() + b"\n")
+        self._unread += 1
+        # Replies to callers that gave up come first.
+        while self._unread:
+            reply = await self._reply(EMBED_TIMEOUT_SECONDS)
+            self._unread -= 1
+        return np.frombuffer(base64.b64decode(reply["vectors"]), np.float32).reshape(len(texts), -1)
 
     async def _reply(self, seconds: float) -> dict[str, Any]:
         try:

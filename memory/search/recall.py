@@ -1,8 +1,9 @@
 """Searches past cases. Keywords always work; vectors join in once the model is there."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import NamedTuple
 
 import structlog
 
@@ -10,11 +11,10 @@ from config.settings import Settings
 from memory.cases.record import Case
 from memory.db.store import Store
 from memory.keys import Audience, Record
-from memory.search.documents import Document
 from memory.search.embeddings import Embeddings
 from memory.search.excerpts import is_written_up, passage
 from memory.search.explain import Judge
-from memory.search.index import QueryVector, ScoredCase
+from memory.search.index import QueryVector
 from memory.search.index_sync import Follower
 from memory.search.loading import Version, read_documents
 from memory.search.query import Filters, Match
@@ -54,6 +54,14 @@ class SearchResult(Record):
     keywords_only: bool
     # So many cases had no vectors yet, and were searched by keywords.
     unembedded: int = 0
+
+
+class _Found(NamedTuple):
+    question: ParsedQuery
+    candidates: list[Candidate]
+    service: str | None
+    keywords_only: bool
+    unembedded: int
 
 
 class CaseSearch:
@@ -98,8 +106,31 @@ class CaseSearch:
         environment: str | None = None,
     ) -> SearchResult:
         """With no query, the latest that `only` admits. `service` is preferred, not required."""
-        if not await self.count() or (not query.strip() and only == EVERYTHING):
+        found = await self._find(query, audience, k, only, service, environment)
+        if found is None:
             return SearchResult(hits=[], keywords_only=False)
+        return SearchResult(
+            hits=await asyncio.to_thread(self._hits, found, k),
+            keywords_only=found.keywords_only,
+            unembedded=found.unembedded,
+        )
+
+    async def nearest(self, query: str, audience: Audience, k: int, environment: str) -> list[Case]:
+        """The cases that `search` gives, without its judgement of them, which takes longer."""
+        found = await self._find(query, audience, k, EVERYTHING, None, environment)
+        return [each.document.case for each in found.candidates[:k]] if found else []
+
+    async def _find(
+        self,
+        query: str,
+        audience: Audience,
+        k: int,
+        only: Filters,
+        service: str | None,
+        environment: str | None,
+    ) -> _Found | None:
+        if not await self.count() or (not query.strip() and only == EVERYTHING):
+            return None
         index = self._follower.index
         question = await asyncio.to_thread(self._read, query, index.services)
         service = service or min(question.named, default=None)
@@ -119,9 +150,14 @@ class CaseSearch:
         found = await read_documents(self._store.database, [each.case_id for each in ranked])
         # It may have been made private, or forgotten, in the meantime.
         documents = {version.id: own for version, own in found.items() if admits(version)}
-        hits = await asyncio.to_thread(self._hits, question, ranked, documents, k, service)
-        return SearchResult(
-            hits=hits,
+        return _Found(
+            question,
+            [
+                Candidate(question, documents[r.case_id], r)
+                for r in ranked
+                if r.case_id in documents
+            ],
+            service,
             keywords_only=self.wants_vectors and bool(passages) and not meaning,
             unembedded=index.backlog if meaning else 0,
         )
@@ -159,21 +195,10 @@ class CaseSearch:
         text = self._store.redactor.redact(query)[:QUERY_CHARACTERS]
         return ParsedQuery(text, {name: name for name in services} | self._services)
 
-    def _hits(
-        self,
-        question: ParsedQuery,
-        ranked: list[ScoredCase],
-        documents: Mapping[str, Document],
-        k: int,
-        service: str | None,
-    ) -> list[Hit]:
+    def _hits(self, search: _Found, k: int) -> list[Hit]:
+        question, found, service = search.question, search.candidates, search.service
         rarity = self._follower.index.rarity(question.weights)
         worth = {word: weight * rarity[word] for word, weight in question.weights.items()}
-        found = [
-            Candidate(question, documents[each.case_id], each)
-            for each in ranked
-            if each.case_id in documents
-        ]
         judges = [Judge(question, rarity, own, found) for own in found[: max(k, _CLOSEST)]]
         # Where a case is worth showing as the closest, so is one that ranks above it.
         last = max((n for n, each in enumerate(judges[:_CLOSEST]) if each.is_related()), default=0)

@@ -137,13 +137,27 @@ async def test_new_cases_are_embedded_unasked_and_without_secrets(store, toy):
 
 async def test_a_late_reply_is_not_taken_for_the_next_one(toy):
     async with embedder.open_embedder(str(toy.folder)) as model:
-        expected = await model.embed(["second"])
         toy.hang.touch()
         with pytest.raises(TimeoutError):
             await asyncio.wait_for(model.embed(["first"]), 0.05)
         toy.hang.unlink()
+        second = await model.embed(["second"])
 
-        assert (await model.embed(["second"]) == expected).all()
+    async with embedder.open_embedder(str(toy.folder)) as model:
+        assert (await model.embed(["second"]) == second).all()
+
+
+async def test_only_recent_texts_are_spared_a_second_embedding(toy, monkeypatch):
+    monkeypatch.setattr(embedder, "_MOST_RECENT", 2)
+    async with embedder.open_embedder(str(toy.folder)) as model:
+        first, second, _ = await asyncio.gather(
+            model.embed(["disk"]), model.embed(["quorum", "disk", "quorum"]), model.check()
+        )
+        await model.embed(["lease"])
+        await model.embed(["disk"])
+
+    assert (second[1] == first[0]).all() and (second[0] == second[2]).all()
+    assert toy.lines("embedded") == ["disk", "quorum", "lease", "disk"]
 
 
 async def test_a_stalled_model_costs_only_the_vectors(store, toy):
