@@ -20,11 +20,12 @@ from agent.definitions import import_definitions
 from bot.chat.messages import Line, Link, Span, Text
 from config.tables import parse_table
 from memory.clock import Clock
-from memory.keys import Language, Person
+from memory.keys import Language
 from memory.phrases import Moment, Parameter, Phrase, Url
 from memory.wording import DECLARED, Translations
 
 _SAME_DAY_SECONDS = 12 * 3600
+_NOTHING = Text("")
 
 
 def wording_files() -> list[Path]:
@@ -60,30 +61,27 @@ class Words:
             last = line[-1] if line else None
             if isinstance(span, Text) and isinstance(last, Text) and span.style == last.style:
                 line[-1] = Text(last.text + span.text, last.style)
-            elif span != Text(""):
+            elif span != _NOTHING:
                 line.append(span)
         return line
 
     def _spans(self, phrase: Phrase, language: Language) -> Iterator[Span]:
         one = f"{phrase.key}.one"
         singular = phrase.params.get("count") == 1 and language in all_wording().get(one, ())
-        chosen = template(one if singular else phrase.key, language)
-        parts = list(Formatter().parse(chosen))
-        readings = _readings(
-            phrase, [name for _, name, spec, _ in parts if name and spec == "reading"]
-        )
-        for literal, name, spec, _ in parts:
-            yield Text(literal)
+        parts, read = _parsed(template(one if singular else phrase.key, language))
+        readings = _readings(phrase, read) if read else {}
+        for literal, name, spec in parts:
+            yield literal
             if name in readings:
                 yield Text(readings[name])
             elif name:
-                yield from self._parameter(phrase.params[name], spec or "", language)
+                yield from self._parameter(phrase.params[name], spec, language)
 
     def _parameter(self, value: Parameter, spec: str, language: Language) -> Iterator[Span]:
-        if isinstance(value, Person):
-            yield value
-        elif isinstance(value, Url):
-            yield Link(value.url, template(value.label, language))
+        if isinstance(value, str):
+            yield Text(value, "code" if spec == "code" else "bold" if spec == "bold" else "plain")
+        elif isinstance(value, int | float):
+            yield Text(percent(value) if spec == "percent" else number(value))
         elif isinstance(value, Phrase):
             spans = list(self._spans(value, language))
             yield from spans
@@ -96,10 +94,10 @@ class Words:
                 yield from self._parameter(item, "", language)
         elif isinstance(value, Moment):
             yield Text(self._moment(value.at, spec))
-        elif isinstance(value, str):
-            yield Text(value, "code" if spec == "code" else "bold" if spec == "bold" else "plain")
+        elif isinstance(value, Url):
+            yield Link(value.url, template(value.label, language))
         else:
-            yield Text(percent(value) if spec == "percent" else number(value))
+            yield value
 
     def _moment(self, at: float, spec: str) -> str:
         recent = spec != "date" and abs(at - self._clock.now()) < _SAME_DAY_SECONDS
@@ -120,6 +118,15 @@ def plain(line: Line) -> str:
         else span.handle
         for span in line
     )
+
+
+@cache
+def _parsed(template: str) -> tuple[list[tuple[Text, str, str]], list[str]]:
+    """Each literal, with the name and the spec that follow it. Then the names of the readings."""
+    parts = [
+        (Text(text), name or "", spec or "") for text, name, spec, _ in Formatter().parse(template)
+    ]
+    return parts, [name for _, name, spec in parts if spec == "reading"]
 
 
 def _readings(phrase: Phrase, names: list[str]) -> dict[str, str]:
