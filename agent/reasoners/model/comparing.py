@@ -1,20 +1,12 @@
 """Has a model judge the few best hits of a search, in one small call."""
 
-import time
 from importlib.resources import files
 
-from langchain_core.messages import HumanMessage, SystemMessage
-from langchain_core.utils.json_schema import dereference_refs
-from pydantic import ValidationError
-
 from agent.evidence import SimilarCase
-from agent.reasoners.base import LimitReached, ReasonerError, Usage
 from agent.reasoners.comparing import CasesToCompare, Verdicts
-from agent.reasoners.model.client import ModelClient, PromptTooLong
+from agent.reasoners.model.client import ModelClient
 from agent.reasoners.model.layout import clipped, section
-from agent.reasoners.model.prompt import Prompt
-from agent.reasoners.model.toolbox import function_schema, plain_schema
-from agent.reasoners.model.understanding import OwnAccount, without_nulls
+from agent.reasoners.model.one_call import OneCall, tool_for
 from config.reasoning import AgentSettings
 
 TOOL = "compare"
@@ -30,17 +22,8 @@ async def compare(
     """None if the model gave nothing of use in time."""
     question = section("The question:", [clipped(asked.trouble, _TROUBLE_TOKENS)])
     news = "\n".join([question, *map(_described, asked.cases)])
-    schema = plain_schema(dereference_refs(Verdicts.model_json_schema()), described=True)
-    tool = function_schema(TOOL, schema.pop("description"), schema)
-    prompt = Prompt([SystemMessage(_INSTRUCTIONS), HumanMessage(news)], [tool], news)
-    account = OwnAccount(asked.request, limits, Usage())
-    deadline = time.monotonic() + max(min(_USUAL_SECONDS, patience), patience / 4)
-    try:
-        reply = await client.complete(TOOL, prompt, account, deadline)
-        given = next((call["args"] for call in reply.tool_calls if call["name"] == TOOL), None)
-        return Verdicts.model_validate(without_nulls(given))
-    except (ReasonerError, LimitReached, PromptTooLong, ValidationError):
-        return None
+    call = OneCall(asked.request, limits, _INSTRUCTIONS, news, tool_for(TOOL, Verdicts))
+    return await call.reply(client, Verdicts, max(min(_USUAL_SECONDS, patience), patience / 4))
 
 
 def _described(case: SimilarCase) -> str:

@@ -1,20 +1,12 @@
 """Has a model pick the cause and the fix out of a thread, in one call."""
 
-import time
 from collections.abc import Sequence
 from importlib.resources import files
 
-from langchain_core.messages import HumanMessage, SystemMessage
-from langchain_core.utils.json_schema import dereference_refs
-from pydantic import ValidationError
-
-from agent.reasoners.base import LimitReached, ReasonerError, Usage
 from agent.reasoners.lessons import ThreadExcerpts
-from agent.reasoners.model.client import ModelClient, PromptTooLong
+from agent.reasoners.model.client import ModelClient
 from agent.reasoners.model.layout import section
-from agent.reasoners.model.prompt import Prompt
-from agent.reasoners.model.toolbox import function_schema, plain_schema
-from agent.reasoners.model.understanding import OwnAccount
+from agent.reasoners.model.one_call import OneCall, tool_for
 from agent.request import Request
 from config.reasoning import AgentSettings
 from memory.phrases import shorten
@@ -34,13 +26,5 @@ async def read_thread(
     while sum(map(len, lines)) > _MOST_CHARACTERS:
         del lines[0]
     news = section("The messages:", lines)
-    schema = plain_schema(dereference_refs(ThreadExcerpts.model_json_schema()), described=True)
-    tool = function_schema(TOOL, schema.pop("description"), schema)
-    prompt = Prompt([SystemMessage(_INSTRUCTIONS), HumanMessage(news)], [tool], news)
-    account = OwnAccount(request, limits, Usage())
-    try:
-        reply = await client.complete(TOOL, prompt, account, time.monotonic() + wait)
-        given = next((call["args"] for call in reply.tool_calls if call["name"] == TOOL), None)
-        return ThreadExcerpts.model_validate(given)
-    except (ReasonerError, LimitReached, PromptTooLong, ValidationError):
-        return None
+    call = OneCall(request, limits, _INSTRUCTIONS, news, tool_for(TOOL, ThreadExcerpts))
+    return await call.reply(client, ThreadExcerpts, wait)

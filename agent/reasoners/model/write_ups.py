@@ -1,17 +1,13 @@
 """Has a model write an imported case's cause and fix, and holds them to the case's text."""
 
 import re
-import time
 from importlib.resources import files
 
-from langchain_core.messages import HumanMessage, SystemMessage
-
-from agent.reasoners.base import LimitReached, ReasonerError, Usage
+from agent.reasoners.base import LimitReached, ReasonerError
 from agent.reasoners.model.client import ModelClient, PromptTooLong
 from agent.reasoners.model.layout import clipped, section
-from agent.reasoners.model.prompt import Prompt
+from agent.reasoners.model.one_call import OneCall
 from agent.reasoners.model.toolbox import function_schema
-from agent.reasoners.model.understanding import OwnAccount
 from agent.request import Request
 from config.settings import Settings
 from memory.cases.importing.prose.sentences import plain
@@ -84,7 +80,6 @@ class WriteUpReader:
     async def _ask(self, case: Case) -> dict[str, object]:
         room = min(_MOST_TOKENS, self._client.window.room - _AROUND_THE_TEXT)
         text = section("The write-up:", [case.title, clipped(case.body, room)])
-        prompt = Prompt([SystemMessage(_INSTRUCTIONS), HumanMessage(text)], [_SCHEMA], text)
         run_id = reading_run(case.id)
         request = Request(
             run_id=run_id,
@@ -95,10 +90,8 @@ class WriteUpReader:
             language="en",
             environment=case.environment or "",
         )
-        account = OwnAccount(request, self._settings.agent, Usage())
-        deadline = time.monotonic() + 2 * self._settings.model.timeout_seconds
-        reply = await self._client.complete(TOOL, prompt, account, deadline)
-        return next((call["args"] for call in reply.tool_calls if call["name"] == TOOL), {})
+        call = OneCall(request, self._settings.agent, _INSTRUCTIONS, text, _SCHEMA)
+        return await call.arguments(self._client, 2 * self._settings.model.timeout_seconds) or {}
 
 
 def is_grounded(summary: object, quotes: object, text: str) -> bool:
