@@ -44,7 +44,7 @@ lint: install
 
 # docs/design/benchmarks.md describes each, and names the data sets, which are not part of the project.
 # A missed target stops none of the others, but fails the whole.
-BENCHMARKS := commits first_reply model_use redaction startup search_scale trace_scale large_estate load storm failover soak
+BENCHMARKS := commits first_reply model_use redaction startup search_scale first_search trace_scale large_estate load storm failover soak
 bench: install
 	tests/servers/install.sh
 	@export MALLOC_ARENA_MAX=2; status=0; run() { name=$$1; shift; echo "== $$name"; $(BIN)/python -m tests.benchmarks.$$name "$$@" || status=1; }; \
