@@ -7,7 +7,7 @@ images:
   - name: watchmate
     # Where you pushed the image.
     newName: registry.example.com/watchmate
-    newTag: 0.1.0
+    newTag: 0.2.0
 # Its name follows its content, so a change to the file restarts the bot.
 configMapGenerator:
   - name: watchmate
