@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 from agent.analysis.fixes import Fix
 from agent.analysis.things import Thing
-from agent.sources.kubernetes.mending import compact, in_cluster, nearest
+from agent.sources.kubernetes.mending import in_cluster, nearest
 from agent.sources.kubernetes.objects import (
     Json,
     about,
+    compact,
     dig,
     labels_of,
     name_of,

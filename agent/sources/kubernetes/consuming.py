@@ -3,7 +3,7 @@
 import re
 
 from agent.analysis.vocabulary import WORDS
-from agent.sources.kubernetes.objects import Json, containers_of
+from agent.sources.kubernetes.objects import Json, data_text, settings_text
 
 _VALUE = r"[\"']?[ \t]{0,4}[:=][ \t]{0,4}[\"']?(\w[\w.,-]{0,200})[\"']?\s{0,8}$"
 _GROUP = re.compile(
@@ -15,20 +15,14 @@ _MOST_CHARACTERS = 100_000
 
 
 def consumed_by_pod(name: str, template: Json) -> set[str]:
-    lines = []
-    for container in containers_of(template):
-        lines += [f"{each['name']}={each.get('value', '')}" for each in container.get("env", [])]
-        argv = "\n".join([*container.get("command", []), *container.get("args", [])])
-        lines.append(re.sub(r"(?m)^(-[\w.-]+)\n(?!-)", r"\1=", argv))
-    text = "\n".join(lines)[:_MOST_CHARACTERS]
+    text = settings_text(template)[:_MOST_CHARACTERS]
     # A producer names its queue too.
     queues = _names(_QUEUE, text) if WORDS.hosts.consumers.search(name) else set()
     return _names(_GROUP, text) | queues
 
 
 def groups_of_config_map(config_map: Json) -> set[str]:
-    text = "\n".join(f"{key}={value}" for key, value in config_map.get("data", {}).items())
-    return _names(_GROUP, text[:_MOST_CHARACTERS])
+    return _names(_GROUP, data_text(config_map)[:_MOST_CHARACTERS])
 
 
 def _names(setting: re.Pattern[str], text: str) -> set[str]:

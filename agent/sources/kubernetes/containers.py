@@ -16,10 +16,8 @@ from agent.sources.kubernetes.objects import (
     seconds,
     statuses_of,
 )
-from agent.sources.kubernetes.snapshot import RECENT_SECONDS, Snapshot
+from agent.sources.kubernetes.snapshot import RECENT_SECONDS, STARTING_SECONDS, Snapshot
 
-# How long a pod may take to start, beyond what its probes allow for.
-STARTING_SECONDS = 120
 # After a run this long, the kubelet too forgets earlier crashes.
 _STABLE_SECONDS = 600
 _PULL_FAILURES = (

@@ -12,7 +12,7 @@ from agent.sources.kubernetes.browsing.versions import remember
 from agent.sources.kubernetes.cluster import Cluster, WorkloadListing
 from agent.sources.kubernetes.consuming import consumed_by_pod, groups_of_config_map
 from agent.sources.kubernetes.fronting import ServiceIndex
-from agent.sources.kubernetes.hosts import hosts_of_config_map, hosts_of_pod
+from agent.sources.kubernetes.hosts import hosts_in
 from agent.sources.kubernetes.kinds.argo import services_of
 from agent.sources.kubernetes.kinds.located import LocatedWorkload
 from agent.sources.kubernetes.kinds.pod_owners import name_pattern_of
@@ -21,9 +21,11 @@ from agent.sources.kubernetes.objects import (
     Json,
     annotations_of,
     claims_of,
+    data_text,
     labels_of,
     name_of,
     references,
+    settings_text,
 )
 from agent.sources.kubernetes.parts import PartFinder
 from agent.sources.kubernetes.targets import Target, foremost, parse, precedence, suggestion
@@ -101,7 +103,7 @@ class WorkloadDiscoverer:
             if error.status not in (403, 404):
                 return {}
             found = {}
-        hosts = await asyncio.to_thread(hosts_of_config_map, found)
+        hosts = await asyncio.to_thread(hosts_in, data_text(found))
         self._config_maps[key] = (now, hosts, await asyncio.to_thread(groups_of_config_map, found))
         return found
 
@@ -165,7 +167,7 @@ class WorkloadDiscoverer:
         return tuple(sorted(name for name in names if not holds_secret(name)))
 
     def _hosts(self, workload: LocatedWorkload) -> set[str]:
-        hosts = hosts_of_pod(workload.template)
+        hosts = hosts_in(settings_text(workload.template))
         for key in _config_maps_of(workload):
             hosts |= self._config_maps.get(key, (0, set()))[1]
         return {host for host in hosts if not self._cluster.around.redactor.holds_secret(host)}

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from agent.sources.kubernetes.objects import Json, containers_of
-
 _HOST = r"[a-z0-9][a-z0-9.-]{0,252}+"
 _IN_URL = re.compile(rf"(?<=[a-z0-9]):///?(?:[^\s\"']{{0,256}}@)?({_HOST})(?![_$@{{])")
 _WITH_PORT = re.compile(rf"(?<![^\s,;=\"'(@])({_HOST}):(\d{{2,5}})(?![^\s,;/?\"')])")
@@ -18,19 +16,6 @@ _NO_CALL = re.compile(
 _SECRET_KEY = re.compile(r"pass|pwd|secret|token|key|credential")
 _NO_HOST = re.compile(r"localhost|127\.[\d.]+|0\.0\.0\.0|\d+(\.\d+){0,2}|true|false|null|none")
 _MOST_CHARACTERS = 100_000
-
-
-def hosts_of_pod(template: Json) -> set[str]:
-    lines = []
-    for container in containers_of(template):
-        lines += [f"{each['name']}={each.get('value', '')}" for each in container.get("env", [])]
-        argv = "\n".join([*container.get("command", []), *container.get("args", [])])
-        lines.append(re.sub(r"(?m)^(-[\w.-]+)\n(?!-)", r"\1=", argv))
-    return hosts_in("\n".join(lines))
-
-
-def hosts_of_config_map(config_map: Json) -> set[str]:
-    return hosts_in("\n".join(f"{k}={v}" for k, v in config_map.get("data", {}).items()))
 
 
 def hosts_in(text: str) -> set[str]:

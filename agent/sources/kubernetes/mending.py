@@ -1,11 +1,10 @@
 """The commands that checks put in their fixes."""
 
 import difflib
-import json
 from collections.abc import Iterable
 
 from agent.analysis.fixes import kubectl
-from agent.sources.kubernetes.objects import Json, name_of
+from agent.sources.kubernetes.objects import Json, compact, name_of
 from agent.sources.kubernetes.snapshot import Snapshot
 from agent.sources.kubernetes.targets import BARE_POD, KINDS, STATIC_POD
 
@@ -61,10 +60,6 @@ def set_in_container(seen: Snapshot, container: str, what: str, *argv: str) -> s
         return edit_workload(seen)
     which = () if what == "image" else ("-c", container)
     return seen.kubectl("set", what, seen.workload.target.typed, *which, *argv)
-
-
-def compact(body: object) -> str:
-    return json.dumps(body, separators=(",", ":"), ensure_ascii=False)
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:

@@ -8,10 +8,10 @@ from agent.analysis.readings import Feature
 from agent.sources.kubernetes.api import optional
 from agent.sources.kubernetes.cluster import Cluster
 from agent.sources.kubernetes.objects import Json, created, dig, labels_of, name_of, seconds
+from agent.sources.kubernetes.placement import ZONE
 from agent.sources.kubernetes.tools.nodes import NodesRead
 from memory.wording import message
 
-_ZONE = "topology.kubernetes.io/zone"
 # Autoscalers add and remove nodes all day, and those are not ready for a while.
 _JOINING_SECONDS = 300
 _LEAVING = ("ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted", "karpenter.sh/disruption")
@@ -79,7 +79,7 @@ class ClusterNodes:
         }
         return NodesRead(
             count=len(nodes),
-            zones={name_of(node): zone for node in nodes if (zone := labels_of(node).get(_ZONE))},
+            zones={name_of(node): zone for node in nodes if (zone := labels_of(node).get(ZONE))},
             faults={name: found for name, found in faults.items() if found},
         )
 

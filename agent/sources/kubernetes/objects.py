@@ -1,9 +1,13 @@
 """Reads the plain JSON of Kubernetes objects."""
 
+import json
+import math
 import re
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
+
+from agent.sources.kubernetes.targets import Target
 
 Json = dict[str, Any]
 
@@ -204,3 +208,35 @@ def holds(expression: Json, labels: Mapping[str, str]) -> bool:
         more = quantity(labels.get(key)) - quantity(expression["values"][0])
         return key in labels and (more > 0 if operator == "Gt" else more < 0)
     return (key in labels) == (operator == "Exists")
+
+
+def compact(body: object) -> str:
+    return json.dumps(body, separators=(",", ":"), ensure_ascii=False)
+
+
+def written_as(resource: str, value: float) -> str:
+    """As a person would write it in a manifest, rounded up: 1500m, 2, 768Mi or 4Gi."""
+    if resource == "cpu":
+        millis = math.ceil(round(value * 1000, 3))
+        return f"{millis}m" if millis % 1000 else str(millis // 1000)
+    mebibytes = math.ceil(value / 2**20)
+    return f"{mebibytes}Mi" if mebibytes % 1024 else f"{mebibytes // 1024}Gi"
+
+
+def scales(hpa: Json, target: Target) -> bool:
+    reference = hpa["spec"]["scaleTargetRef"]
+    return (reference.get("kind"), reference.get("name")) == (target.kind, target.name)
+
+
+def settings_text(template: Json) -> str:
+    """Its variables and options, each as NAME=VALUE on a line."""
+    lines = []
+    for container in containers_of(template):
+        lines += [f"{each['name']}={each.get('value', '')}" for each in container.get("env", [])]
+        argv = "\n".join([*container.get("command", []), *container.get("args", [])])
+        lines.append(re.sub(r"(?m)^(-[\w.-]+)\n(?!-)", r"\1=", argv))
+    return "\n".join(lines)
+
+
+def data_text(config_map: Json) -> str:
+    return "\n".join(f"{key}={value}" for key, value in config_map.get("data", {}).items())

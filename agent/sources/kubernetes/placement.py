@@ -3,6 +3,7 @@
 from agent.sources.kubernetes.objects import Json, condition, dig, holds, labels_of, name_of
 
 CORDON = "node.kubernetes.io/unschedulable"
+ZONE = "topology.kubernetes.io/zone"
 _CONTROL_PLANE = ("control-plane", "controlplane", "master")
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 
@@ -54,6 +55,6 @@ def _meets(node: Json, term: Json) -> bool:
 
 
 def _tolerates(toleration: Json, taint: Json) -> bool:
-    is_about_it = all(toleration.get(key) in (None, taint[key]) for key in ("key", "effect"))
-    takes_any_value = toleration.get("operator") == "Exists"
-    return is_about_it and (takes_any_value or toleration.get("value") == taint.get("value"))
+    is_about_it = all(toleration.get(each) in (None, "", taint[each]) for each in ("key", "effect"))
+    is_any_value = toleration.get("operator") == "Exists"
+    return is_about_it and (is_any_value or toleration.get("value", "") == taint.get("value", ""))

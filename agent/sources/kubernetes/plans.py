@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import JsonValue
 
+from agent.analysis.runtime_state import ServiceStatus
 from agent.change import Change, Operation
 from agent.sources.common.http import HttpError
 from agent.sources.kubernetes.cluster import Cluster, pod_named
@@ -28,18 +29,19 @@ from agent.sources.kubernetes.rolling import (
     rollout_warnings,
     strategy_of,
 )
-from agent.sources.kubernetes.status import judge
 from memory.phrases import Phrase, Refusal, names, say
 
 
 class Planner:
-    def __init__(self, cluster: Cluster, around: Preflight, service: str) -> None:
+    def __init__(
+        self, cluster: Cluster, around: Preflight, service: str, status: ServiceStatus
+    ) -> None:
         self._cluster = cluster
         self._around = around
         self._service = service
         self._seen = around.seen
         self._workload = around.seen.workload
-        self._failed = {each.name for each in judge(self._seen).instances if each.state == "failed"}
+        self._failed = {each.name for each in status.instances if each.state == "failed"}
 
     async def restart(self) -> Change:
         workload = self._workload

@@ -17,9 +17,9 @@ from agent.sources.kubernetes.objects import (
     owner_of,
     pod_needs,
     quantity,
+    scales,
     selects,
 )
-from agent.sources.kubernetes.sizing.autoscaler import scales
 from agent.sources.kubernetes.snapshot import Snapshot
 from memory.phrases import Phrase, Refusal, names, say
 

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from agent.analysis.fixes import Fix
-from agent.sources.kubernetes.containers import STARTING_SECONDS, Container, containers_in
+from agent.sources.kubernetes.containers import Container
 from agent.sources.kubernetes.mending import edit_workload, patch_container
 from agent.sources.kubernetes.objects import (
     Json,
@@ -14,6 +14,7 @@ from agent.sources.kubernetes.objects import (
     dig,
 )
 from agent.sources.kubernetes.routing import main_ports
+from agent.sources.kubernetes.snapshot import STARTING_SECONDS
 from memory.phrases import Phrase, names, say
 
 _KINDS = ("readiness", "liveness", "startup")
@@ -155,15 +156,8 @@ def _has_passed(container: Container, kind: str) -> bool:
     """Whether the probe is known to work as it is written, here or in a sibling."""
     if kind == "readiness" and container.was_ready:
         return True
-    return container.lasted > 2 * STARTING_SECONDS + _allowed_seconds(
-        container.spec[f"{kind}Probe"]
-    ) or any(
-        each.spec == container.spec
-        and each.status.get("ready")
-        and not each.ended
-        and container.seen.now - each.up_since > STARTING_SECONDS
-        for each in containers_in(container.seen, None)
-    )
+    enough = 2 * STARTING_SECONDS + _allowed_seconds(container.spec[f"{kind}Probe"])
+    return container.lasted > enough or container.spec in container.seen.proven_containers
 
 
 def _allowed_seconds(probe: Json) -> int:

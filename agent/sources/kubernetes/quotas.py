@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from agent.analysis.fixes import Fix
 from agent.analysis.things import Thing
 from agent.sources.kubernetes.mending import merge_patch
-from agent.sources.kubernetes.objects import Json, dig, name_of, quantity, written
+from agent.sources.kubernetes.objects import Json, dig, name_of, quantity, written, written_as
 from agent.sources.kubernetes.snapshot import Snapshot
 from memory.phrases import Phrase, say
 
@@ -48,9 +48,6 @@ def room_for_one(seen: Snapshot, quota: Json, resource: str) -> Fix:
 
 def _rounded_up(resource: str, value: float) -> str:
     if resource.endswith("cpu"):
-        millis = math.ceil(round(value * 1000, 3))
-        return f"{millis}m" if millis % 1000 else str(millis // 1000)
-    if not resource.endswith(("memory", "storage")) and "hugepages" not in resource:
-        return str(math.ceil(value))
-    mebibytes = math.ceil(value / 2**20)
-    return f"{mebibytes}Mi" if mebibytes % 1024 else f"{mebibytes // 1024}Gi"
+        return written_as("cpu", value)
+    is_bytes = resource.endswith(("memory", "storage")) or "hugepages" in resource
+    return written_as("memory", value) if is_bytes else str(math.ceil(value))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,12 +13,14 @@ from agent.sources.kubernetes.objects import (
     Json,
     about,
     condition,
+    containers_of,
     dig,
     is_live,
     is_ready,
     last_seen,
     name_of,
     seconds,
+    statuses_of,
 )
 from agent.sources.kubernetes.related import Related
 
@@ -27,6 +30,8 @@ if TYPE_CHECKING:
 
 # How long a kill, an eviction or a warning still says something about the present.
 RECENT_SECONDS = 900
+# How long a pod may take to start, beyond what its probes allow for.
+STARTING_SECONDS = 120
 
 
 @dataclass
@@ -59,11 +64,11 @@ class Snapshot:
         """A command to copy, for the workload's namespace."""
         return kubectl(self.context, self.workload.target.namespace, *argv)
 
-    @property
+    @cached_property
     def pods(self) -> list[Json]:
         return list(filter(is_live, self.all_pods))
 
-    @property
+    @cached_property
     def ready(self) -> list[Json]:
         return list(filter(is_ready, self.pods))
 
@@ -97,8 +102,32 @@ class Snapshot:
     @cached_property
     def recent_events(self) -> dict[str, list[Json]]:
         """By the name of the pod, newest first."""
-        recent = [each for each in self.events if self.now - last_seen(each) < RECENT_SECONDS]
-        return {name_of(pod): about(pod, recent) for pod in self.pods}
+        by_subject = defaultdict(list)
+        for each in self.events:
+            if self.now - last_seen(each) < RECENT_SECONDS:
+                subject = each["involvedObject"]
+                uid = subject.get("uid") or ""
+                by_subject[uid, "" if uid else subject.get("name")].append(each)
+        return {
+            name_of(pod): about(
+                pod, [*by_subject[pod["metadata"]["uid"], ""], *by_subject["", name_of(pod)]]
+            )
+            for pod in self.pods
+        }
+
+    @cached_property
+    def proven_containers(self) -> list[Json]:
+        """The specs of those that are ready, well past their start, and have never ended."""
+        return [
+            spec
+            for pod in self.reachable_pods
+            for status in statuses_of(pod)
+            if status.get("ready")
+            and not any(dig(status, state, "terminated") for state in ("state", "lastState"))
+            and self.now - seconds(dig(status, "state", "running", "startedAt")) > STARTING_SECONDS
+            for spec in containers_of(pod)
+            if spec["name"] == status["name"]
+        ]
 
     def node_outage(self, pod: Json) -> Json | None:
         """The condition that shows its node to be down."""

@@ -43,7 +43,7 @@ class KubernetesWorkload:
             for pod in seen.pods
             if each.made(pod)
         }
-        return judge(seen)
+        return await asyncio.to_thread(judge, seen)
 
     async def history(self) -> list[Rollout]:
         cluster, workload = self.cluster, await self.cluster.locate(self.name)
@@ -84,4 +84,4 @@ class KubernetesWorkload:
         cluster, workload = self.cluster, await self.cluster.locate(self.name)
         refuse_if_off_limits(cluster, workload, self.service, verb, number)
         around = await look_around(cluster, await take_snapshot(cluster, workload))
-        return Planner(cluster, around, self.service)
+        return Planner(cluster, around, self.service, await asyncio.to_thread(judge, around.seen))

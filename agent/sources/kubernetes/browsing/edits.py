@@ -102,7 +102,7 @@ class ClusterEdits:
                 return
             checked[resource.kind] = None
             looked_in.update(dict.fromkeys(found.namespaces or [""]))
-            if any(gap.key == "kubernetes.read.too_many" for gap in found.gaps):
+            if found.is_cut:
                 count = len(found.items)
                 read.gaps.append(say("kubernetes.edits.partly", kind=called, count=count))
             if found.namespaces and not place:

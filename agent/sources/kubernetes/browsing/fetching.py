@@ -33,12 +33,18 @@ class Forbidden(Refusal):
     """The account may not list the kind."""
 
 
+class Outside(Refusal):
+    """It lies outside the source's `namespaces`."""
+
+
 @dataclass
 class Fetched:
     items: list[Json] = field(default_factory=list)
     # Where it looked. Empty for the whole cluster.
     namespaces: list[str] = field(default_factory=list)
     gaps: list[Phrase] = field(default_factory=list)
+    # A list went past its bound.
+    is_cut: bool = False
 
 
 def checked_place(resource: ApiResource, name: str, namespace: str) -> tuple[str, str]:
@@ -81,6 +87,7 @@ async def fetch(
         except TooMany as error:
             if not (items := error.items):
                 raise Refusal(say("kubernetes.read.too_large")) from None
+            found.is_cut = True
             found.gaps.append(say("kubernetes.read.too_many", count=len(items)))
         except HttpError as error:
             if error.status == 400:
@@ -163,7 +170,7 @@ def _places(cluster: Cluster, resource: ApiResource, namespace: str) -> list[str
         is_allowed, places = resource.full_name in _COMMON_GROUND, []
     if allowed and not is_allowed:
         asked = namespace or resource.full_name
-        raise Refusal(say("kubernetes.read.outside", asked=asked, namespaces=names(allowed)))
+        raise Outside(say("kubernetes.read.outside", asked=asked, namespaces=names(allowed)))
     return places
 
 

@@ -1,6 +1,5 @@
 """Autoscalers that would add pods, and cannot."""
 
-import json
 import math
 from collections.abc import Iterator
 
@@ -8,11 +7,13 @@ from agent.analysis.fixes import Fix
 from agent.sources.kubernetes.checking import Defect, check
 from agent.sources.kubernetes.objects import (
     Json,
+    compact,
     condition,
     dig,
     name_of,
     owner_of,
     quantity,
+    scales,
     seconds,
 )
 from agent.sources.kubernetes.snapshot import Snapshot
@@ -117,11 +118,7 @@ def autoscaler_failing(seen: Snapshot) -> Iterator[Defect]:
 
 
 def _autoscalers(seen: Snapshot) -> Iterator[Json]:
-    target = seen.workload.target
-    for hpa in seen.lists.get(_RESOURCE) or []:
-        goal = hpa["spec"]["scaleTargetRef"]
-        if (goal.get("kind"), goal.get("name")) == (target.kind, target.name):
-            yield hpa
+    return (hpa for hpa in seen.lists.get(_RESOURCE) or [] if scales(hpa, seen.workload.target))
 
 
 def _failing(hpa: Json) -> Json:
@@ -161,7 +158,7 @@ def _raised(hpa: Json, wanted: int, seen: Snapshot) -> Fix:
     kind, name, field = "hpa", name_of(hpa), "maxReplicas"
     if (owner := owner_of(hpa)).get("kind") == "ScaledObject":
         kind, name, field = "scaledobject", owner["name"], "maxReplicaCount"
-    patch = json.dumps({"spec": {field: wanted}}, separators=(",", ":"))
+    patch = compact({"spec": {field: wanted}})
     return Fix(
         advice=_RAISE(field=field, name=name, before=hpa["spec"]["maxReplicas"], after=wanted),
         command=seen.kubectl("patch", kind, name, "--type", "merge", "-p", patch),

@@ -1,12 +1,11 @@
 """Ingresses that were meant for a workload, and bring it no requests."""
 
-import json
 from collections.abc import Iterator
 
 from agent.analysis.fixes import Fix
 from agent.sources.kubernetes.browsing.dating import last_write
 from agent.sources.kubernetes.checking import Defect, check
-from agent.sources.kubernetes.objects import Json, dig, name_of, seconds
+from agent.sources.kubernetes.objects import Json, compact, dig, name_of, seconds
 from agent.sources.kubernetes.snapshot import Snapshot
 from agent.sources.kubernetes.surroundings.backends import backends_of, dead_end, is_meant_for
 from memory.phrases import names, say
@@ -110,6 +109,6 @@ def _with_class(name: str, classes: list[str], seen: Snapshot) -> Fix | None:
     """Of several, one may be public, so it is not for the bot to choose."""
     if len(classes) != 1:
         return None
-    patch = json.dumps({"spec": {"ingressClassName": classes[0]}}, separators=(",", ":"))
+    patch = compact({"spec": {"ingressClassName": classes[0]}})
     line = seen.kubectl("patch", "ingress", name, "--type", "merge", "-p", patch)
     return Fix(advice=_SET_CLASS(name=name, wanted=classes[0]), command=line)

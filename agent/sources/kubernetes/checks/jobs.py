@@ -1,6 +1,5 @@
 """Jobs that failed or hang, and CronJobs that do not run."""
 
-import json
 from collections.abc import Iterator
 
 from agent.analysis.fixes import Fix
@@ -18,6 +17,7 @@ from agent.sources.kubernetes.kinds.schedules import longest_pause
 from agent.sources.kubernetes.objects import (
     Json,
     about,
+    compact,
     created,
     dig,
     images_of,
@@ -212,5 +212,5 @@ def _rerun(seen: Snapshot, advice: str, at: float, *, can_help: bool) -> Fix:
 
 
 def _patch(seen: Snapshot, spec: Json) -> str:
-    patch = json.dumps({"spec": spec}, separators=(",", ":"))
+    patch = compact({"spec": spec})
     return seen.kubectl("patch", seen.workload.target.typed, "-p", patch)

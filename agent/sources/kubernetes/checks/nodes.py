@@ -9,7 +9,7 @@ from agent.analysis.fixes import Fix
 from agent.analysis.things import Thing
 from agent.sources.kubernetes.checking import Defect, check
 from agent.sources.kubernetes.checks.scheduling import scheduler_refusal
-from agent.sources.kubernetes.containers import KILLED_AT_START, STARTING_SECONDS, setbacks
+from agent.sources.kubernetes.containers import KILLED_AT_START, setbacks
 from agent.sources.kubernetes.mending import (
     describe_pod,
     edit_workload,
@@ -28,7 +28,7 @@ from agent.sources.kubernetes.objects import (
     seconds,
 )
 from agent.sources.kubernetes.placement import eligible, is_lost
-from agent.sources.kubernetes.snapshot import RECENT_SECONDS, Snapshot
+from agent.sources.kubernetes.snapshot import RECENT_SECONDS, STARTING_SECONDS, Snapshot
 from agent.tools.describing import at_most
 from memory.phrases import names, say
 

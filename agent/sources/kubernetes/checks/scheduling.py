@@ -7,7 +7,6 @@ from typing import NamedTuple
 from agent.analysis.fixes import Fix
 from agent.analysis.things import Thing
 from agent.sources.kubernetes.checking import Defect, check
-from agent.sources.kubernetes.containers import STARTING_SECONDS
 from agent.sources.kubernetes.mending import describe_pod, in_cluster, patch_pods
 from agent.sources.kubernetes.objects import (
     Json,
@@ -22,7 +21,7 @@ from agent.sources.kubernetes.objects import (
 )
 from agent.sources.kubernetes.placement import is_control_plane
 from agent.sources.kubernetes.refusals import fix_placement, reasons_in
-from agent.sources.kubernetes.snapshot import RECENT_SECONDS, Snapshot
+from agent.sources.kubernetes.snapshot import RECENT_SECONDS, STARTING_SECONDS, Snapshot
 from agent.tools.describing import at_most
 from memory.phrases import names, say
 

@@ -9,11 +9,10 @@ from agent.sources.kubernetes.binding import why_unbound
 from agent.sources.kubernetes.checking import Defect, check
 from agent.sources.kubernetes.checks.scheduling import awaits_a_volume, scheduler_refusal
 from agent.sources.kubernetes.checks.starting import missing_in, mount_failures
-from agent.sources.kubernetes.containers import STARTING_SECONDS
 from agent.sources.kubernetes.mending import describe_pod, edit_workload, in_cluster, nearest
 from agent.sources.kubernetes.objects import Json, claims_of, created, dig, name_of
 from agent.sources.kubernetes.quotas import describe_use, quota_thing, room_for_one, used_up
-from agent.sources.kubernetes.snapshot import Snapshot
+from agent.sources.kubernetes.snapshot import STARTING_SECONDS, Snapshot
 from memory.phrases import names, say
 
 # Later releases have the second wording.

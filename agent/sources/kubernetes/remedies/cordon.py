@@ -10,13 +10,11 @@ from agent.sources.kubernetes.api import path_of
 from agent.sources.kubernetes.cluster import Cluster
 from agent.sources.kubernetes.object_writes import FieldWrite, rehearse
 from agent.sources.kubernetes.objects import Json, dig, is_ready, labels_of, name_of, owner_of
+from agent.sources.kubernetes.placement import ZONE, is_control_plane
 from agent.sources.kubernetes.remedies.room import pods_on, takes_pods
 from agent.sources.kubernetes.rights import CORDON, Grants, require
 from config.approvals import NODE
 from memory.phrases import Phrase, Refusal, names, say
-
-_CONTROL_PLANE = ("node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master")
-_ZONE = "topology.kubernetes.io/zone"
 
 
 @dataclass(frozen=True)
@@ -81,13 +79,13 @@ def _staying(pods: list[Json] | None, drain: str) -> Phrase:
 def _grave(node: Json, others: list[Json]) -> Iterator[Phrase]:
     if not others:
         yield say("remedy.warn.last_node")
-    if any(label in labels_of(node) for label in _CONTROL_PLANE):
+    if is_control_plane(node):
         yield say("remedy.warn.control_plane")
 
 
 def _last_of_its_zone(node: Json, others: list[Json]) -> Iterator[Phrase]:
-    zone = labels_of(node).get(_ZONE)
-    if zone and others and all(labels_of(each).get(_ZONE) != zone for each in others):
+    zone = labels_of(node).get(ZONE)
+    if zone and others and all(labels_of(each).get(ZONE) != zone for each in others):
         yield say("remedy.warn.last_in_zone", zone=zone)
 
 

@@ -13,6 +13,7 @@ from agent.sources.kubernetes.objects import (
     pod_needs,
     quantity,
 )
+from agent.sources.kubernetes.placement import untolerated
 from memory.phrases import Phrase, say
 
 _RESOURCES = ("cpu", "memory")
@@ -20,14 +21,10 @@ _RESOURCES = ("cpu", "memory")
 _MOST_NODES = 12
 
 
-def takes_pods(node: Json, tolerations: list[Json] | None = None) -> bool:
-    taints = [
-        each for each in node["spec"].get("taints", []) if each["effect"] != "PreferNoSchedule"
-    ]
+def takes_pods(node: Json, pod: Json | None = None) -> bool:
+    """By default, those that tolerate nothing."""
     is_open = is_ready(node) and not node["spec"].get("unschedulable")
-    return is_open and all(
-        any(_tolerates(each, taint) for each in tolerations or []) for taint in taints
-    )
+    return is_open and not untolerated(pod or {"spec": {}}, node)
 
 
 async def pods_on(cluster: Cluster, node: str) -> list[Json] | None:
@@ -52,11 +49,11 @@ async def lack_of_room(cluster: Cluster, pod: Json) -> Phrase | None:
             for resource, need in needs.items()
         )
 
-    selector, tolerations = pod["spec"].get("nodeSelector", {}), pod["spec"].get("tolerations")
+    selector = pod["spec"].get("nodeSelector", {})
     large_enough = [
         node
         for node in nodes
-        if takes_pods(node, tolerations) and selector.items() <= labels_of(node).items()
+        if takes_pods(node, pod) and selector.items() <= labels_of(node).items()
         if fits(node, [])
     ]
     if len(large_enough) > _MOST_NODES:
@@ -67,9 +64,3 @@ async def lack_of_room(cluster: Cluster, pod: Json) -> Phrase | None:
             return None
     cpu, memory = (amount(resource, need) for resource, need in needs.items())
     return say("remedy.warn.no_room", cpu=cpu, memory=memory)
-
-
-def _tolerates(toleration: Json, taint: Json) -> bool:
-    is_about_it = all(toleration.get(each) in (None, "", taint[each]) for each in ("key", "effect"))
-    is_any_value = toleration.get("operator") == "Exists"
-    return is_about_it and (is_any_value or toleration.get("value", "") == taint.get("value", ""))

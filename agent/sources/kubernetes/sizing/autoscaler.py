@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from agent.sources.kubernetes.api import path_of
 from agent.sources.kubernetes.cluster import Cluster
-from agent.sources.kubernetes.objects import Json, dig, name_of, owner_of
+from agent.sources.kubernetes.objects import Json, dig, name_of, owner_of, scales
 from agent.sources.kubernetes.targets import Target
 
 
@@ -51,11 +51,6 @@ class Autoscaler:
     @property
     def wanted(self) -> int:
         return int(dig(self.hpa, "status", "desiredReplicas") or 0)
-
-
-def scales(hpa: Json, target: Target) -> bool:
-    reference = hpa["spec"]["scaleTargetRef"]
-    return (reference.get("kind"), reference.get("name")) == (target.kind, target.name)
 
 
 async def autoscalers_of(cluster: Cluster, target: Target) -> list[Autoscaler]:

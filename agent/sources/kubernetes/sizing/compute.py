@@ -1,6 +1,5 @@
 """The CPU and memory of a workload's containers, and how one would be given more."""
 
-import json
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -10,12 +9,14 @@ from agent.analysis.fixes import Fix, kubectl
 from agent.sources.kubernetes.kinds.located import LocatedWorkload
 from agent.sources.kubernetes.objects import (
     Json,
+    compact,
     containers_of,
     created,
     dig,
     own_containers,
     quantity,
     statuses_of,
+    written_as,
 )
 from memory.phrases import Phrase, say
 
@@ -31,15 +32,6 @@ _PROXY_MEMORY_LIMITS = {
     "istio-proxy": "sidecar.istio.io/proxyMemoryLimit",
     "linkerd-proxy": "config.linkerd.io/proxy-memory-limit",
 }
-
-
-def written_as(resource: str, value: float) -> str:
-    """As a person would write it in a manifest, rounded up: 1500m, 2, 768Mi or 4Gi."""
-    if resource == "cpu":
-        millis = math.ceil(round(value * 1000, 3))
-        return f"{millis}m" if millis % 1000 else str(millis // 1000)
-    mebibytes = math.ceil(value / 2**20)
-    return f"{mebibytes}Mi" if mebibytes % 1024 else f"{mebibytes // 1024}Gi"
 
 
 def container_path(template: Json, name: str) -> str | None:
@@ -146,12 +138,12 @@ class Compute:
         given = dict(own.get("resources") or {})
         given |= {side: {**given.get(side, {}), resource: value} for side, value in sides.items()}
         patch = [{"op": "add", "path": f"/spec/template{path}/resources", "value": given}]
-        return ["patch", named, "--type=json", "-p", json.dumps(patch, separators=(",", ":"))]
+        return ["patch", named, "--type=json", "-p", compact(patch)]
 
 
 def merge_patch(spec: Json) -> list[str]:
     """The arguments with which kubectl patch sets these fields of a spec."""
-    return ["--type=merge", "-p", json.dumps({"spec": spec}, separators=(",", ":"))]
+    return ["--type=merge", "-p", compact({"spec": spec})]
 
 
 def _figures(given: Json, resource: str) -> Phrase:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from agent.analysis.fixes import Fix, Need
 from agent.catalog import Service
 from agent.evidence import Finding
-from agent.sources.kubernetes.api import optional
+from agent.sources.kubernetes.api import optional, path_of
 from agent.sources.kubernetes.cluster import Cluster
 from agent.sources.kubernetes.objects import Json, claims_of, name_of
 from agent.sources.kubernetes.sizing.autoscaler import autoscalers_of
@@ -14,8 +14,6 @@ from agent.sources.kubernetes.sizing.compute import Compute
 from agent.sources.kubernetes.sizing.replicas import more_replicas
 from agent.sources.kubernetes.sizing.volumes import Volumes
 from memory.phrases import say
-
-_STORAGE_CLASSES = "/apis/storage.k8s.io/v1/storageclasses"
 
 
 @dataclass(frozen=True)
@@ -66,6 +64,6 @@ class CapacityReader:
             return Volumes([], None)
         claims, classes = await asyncio.gather(
             self.cluster.lists.at_least("persistentvolumeclaims", namespace),
-            optional(self.cluster.api.items(_STORAGE_CLASSES)),
+            optional(self.cluster.api.items(path_of("storageclasses"))),
         )
         return Volumes([each for each in claims if name_of(each) in used], classes)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from agent.analysis.fixes import Fix, kubectl
-from agent.sources.kubernetes.objects import Json, condition, dig, name_of, quantity
-from agent.sources.kubernetes.sizing.compute import merge_patch, written_as
+from agent.sources.kubernetes.objects import Json, condition, dig, name_of, quantity, written_as
+from agent.sources.kubernetes.sizing.compute import merge_patch
 from memory.phrases import Phrase, names, say
 
 _MOST_CLAIMS = 5

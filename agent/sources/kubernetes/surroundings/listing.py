@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from agent.sources.common.http import HttpError
 from agent.sources.kubernetes.browsing.dating import last_write
 from agent.sources.kubernetes.browsing.edits import why_unread
-from agent.sources.kubernetes.browsing.fetching import Forbidden, fetch
+from agent.sources.kubernetes.browsing.fetching import Forbidden, Outside, fetch
 from agent.sources.kubernetes.browsing.kinds import ApiResource, ApiResources
 from agent.sources.kubernetes.cluster import Cluster
 from agent.sources.kubernetes.objects import Json
@@ -47,10 +47,9 @@ async def list_objects(cluster: Cluster, resources: ApiResources, start: float) 
         try:
             async with asyncio.timeout_at(deadline), turns:
                 found = await fetch(cluster, resource, "", only_metadata=not is_whole)
+        except Outside:
+            return
         except (Refusal, HttpError, TimeoutError) as error:
-            # Any other refusal is the source's own `namespaces`, which is no failure.
-            if isinstance(error, Refusal) and error.reason.key == "kubernetes.read.outside":
-                return
             listed.has_failed |= not isinstance(error, Forbidden)
             note(why_unread(error), resource.kind)
             return

@@ -1,6 +1,5 @@
 """What takes an edit back."""
 
-import json
 from dataclasses import dataclass
 
 from agent.analysis.fixes import Fix, helm_rollback, kubectl
@@ -10,6 +9,7 @@ from agent.sources.kubernetes.browsing.versions import Comparison, is_hidden, la
 from agent.sources.kubernetes.objects import (
     Json,
     annotations_of,
+    compact,
     containers_of,
     dig,
     name_of,
@@ -61,7 +61,7 @@ class Undoing:
         if is_new and is_removable and (flaw is None or flaw.is_sole_cause):
             return say("kubernetes.mend.delete", object=called), ["delete", *named]
         if is_recent and self.comparison.was:
-            patch = json.dumps(self._patch(), separators=(",", ":"), ensure_ascii=False)
+            patch = compact(self._patch())
             if patch != "null" and len(patch) <= _LONGEST_PATCH:
                 return self._restore(), ["patch", *named, "--type", "merge", "-p", patch]
             return self._restore(), ["edit", *named]

@@ -7,7 +7,7 @@ from agent.sources.kubernetes import checking
 from agent.sources.kubernetes.checking import Defect, check, declared_checks
 from memory.phrases import say, verbatim
 from memory.wording import DECLARED
-from tests.agent.sources.kubernetes.test_status import judged, pod, waiting
+from tests.support.snapshots import judged, pod, waiting
 from tests.support.sources import worded
 
 

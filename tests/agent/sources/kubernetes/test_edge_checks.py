@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.agent.sources.kubernetes.test_status import ago, judged, pod, up
+from tests.support.snapshots import ago, judged, pod, up
 from tests.support.sources import worded
 
 CPU = {"name": "cpu", "target": {"averageUtilization": 70}, "current": {"averageUtilization": 105}}

@@ -2,71 +2,19 @@
 
 import pytest
 
-from agent.sources.kubernetes.kinds.located import LocatedWorkload
-from agent.sources.kubernetes.snapshot import Snapshot
-from agent.sources.kubernetes.status import judge
-from agent.sources.kubernetes.targets import Target
 from agent.tools.describing import describe_status
-from tests.emulators.kubelet import stamp
+from tests.support.snapshots import (
+    ago,
+    ended,
+    event,
+    judged,
+    pod,
+    up,
+    waiting,
+)
 from tests.support.sources import worded
 
-NOW = 1_800_000_000
 PROBE = {"httpGet": {"path": "/up", "port": 8080}}
-
-
-def ago(seconds):
-    return stamp(NOW - seconds)
-
-
-def up(seconds):
-    return {"running": {"startedAt": ago(seconds)}}
-
-
-def waiting(reason, message=""):
-    return {"waiting": {"reason": reason, "message": message}}
-
-
-def ended(seconds, lasted=5, reason="Error", code=1, **more):
-    times = {"startedAt": ago(seconds + lasted), "finishedAt": ago(seconds)}
-    return {"terminated": {"reason": reason, "exitCode": code, **times, **more}}
-
-
-def pod(state, last=None, restarts=0, ready=False, age=3600, changed=None, name="web-1", **spec):
-    status = {"name": "web", "image": "web:1", "ready": ready, "restartCount": restarts}
-    readiness = {
-        "status": str(ready),
-        "lastTransitionTime": ago(age if changed is None else changed),
-    }
-    return {
-        "metadata": {"name": name, "uid": f"uid-{name}", "creationTimestamp": ago(age)},
-        "spec": {"nodeName": "n1", "containers": [{"name": "web", "image": "web:1", **spec}]},
-        "status": {
-            "phase": "Running",
-            "conditions": [{"type": "Ready", **readiness}],
-            "containerStatuses": [{**status, "state": state, "lastState": last or {}}],
-        },
-    }
-
-
-def event(reason, message, seconds=10, uid="uid-web-1"):
-    about = {"name": "web-1", "uid": uid}
-    return {
-        "involvedObject": about,
-        "reason": reason,
-        "message": message,
-        "lastTimestamp": ago(seconds),
-    }
-
-
-def judged(*pods, container=None, **seen):
-    template = {"metadata": {}, "spec": {"containers": [{"name": "web", **(container or {})}]}}
-    body = {
-        "metadata": {"name": "web", "uid": "uid-web", "generation": 1},
-        "spec": {"replicas": len(pods) or 1, "template": template},
-        "status": {"observedGeneration": 1},
-    }
-    workload = LocatedWorkload(Target("shop", "Deployment", "web"), body)
-    return judge(Snapshot(workload, NOW, str, list(pods), **seen))
 
 
 UNREADY = "Readiness probe failed: connection refused"

@@ -3,8 +3,8 @@
 import pytest
 
 from agent.sources.kubernetes.differences import differences
-from agent.sources.kubernetes.hosts import hosts_in, hosts_of_pod
-from agent.sources.kubernetes.objects import pod_needs, quantity, selects
+from agent.sources.kubernetes.hosts import hosts_in
+from agent.sources.kubernetes.objects import pod_needs, quantity, selects, settings_text
 from tests.support.sources import around, worded
 
 
@@ -114,7 +114,10 @@ def test_host_names_are_found_and_nothing_else(text, hosts):
 
 
 def test_host_names_are_found_in_arguments():
-    assert hosts_of_pod(template(args=["--db-host", "pg", "--peer=api:80"])) == {"pg", "api"}
+    assert hosts_in(settings_text(template(args=["--db-host", "pg", "--peer=api:80"]))) == {
+        "pg",
+        "api",
+    }
 
 
 def test_amounts():
