@@ -56,7 +56,14 @@ class Signal(Generic[ReaderT]):
 
 
 class SourceError(Exception):
-    """A source could not answer. The message says why, in a short line for the reader."""
+    """A source could not answer. The message says why, in a short line for the reader.
+
+    `fix` is for `watchmate doctor`.
+    """
+
+    def __init__(self, message: str = "", fix: str = "") -> None:
+        super().__init__(message)
+        self.fix = fix
 
 
 class NeverSeen(SourceError):

@@ -14,6 +14,7 @@ from agent.sources.protocols import (
     Runtime,
     Shell,
     Signal,
+    SourceError,
     Subject,
     Workload,
 )
@@ -80,6 +81,10 @@ class Check:
     state: Literal["ok", "warning", "failed"]
     detail: str
     fix: str = ""
+
+
+def failed_check(name: str, error: SourceError, usual_fix: str = "") -> Check:
+    return Check(name, "failed", str(error), error.fix or usual_fix)
 
 
 class Source:

@@ -19,6 +19,7 @@ ORDERS = {"service": "orders"}
 READS = {
     "break_down_time": (ORDERS, "span"),
     "check_service_status": (ORDERS, "status"),
+    "compare_traces": (ORDERS, "span"),
     "describe_services": ({}, "owner"),
     "fetch_events": (ORDERS, "event"),
     "fetch_instance_logs": (ORDERS, "log"),
@@ -45,7 +46,6 @@ READS = {
     # These pass on no outside text here. test_planted_instructions.py has an MCP server.
     "check_capacity": (ORDERS, None),
     "check_nodes": ({}, None),
-    "compare_traces": (ORDERS, None),
     "query_node_metrics": ({}, None),
     "rank_commits": (ORDERS, None),
     "find_tools": ({"words": "queue"}, None),

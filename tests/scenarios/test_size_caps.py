@@ -80,7 +80,7 @@ async def closing_after(client, work):
 
 
 async def store(url):
-    api = HttpApi("Store", HttpSourceSettings(url=url))
+    api = HttpApi("Store", HttpSourceSettings(url=url), around().redactor)
     await closing_after(api, api.read("GET", "/x"))
 
 

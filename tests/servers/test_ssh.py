@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from agent.catalog import Catalog
-from agent.sources.shell.machine import MachineError
+from agent.sources.protocols import SourceError
 from agent.sources.shell.remote import RemoteMachine
 from agent.sources.shell.tools import check_commands, diagnostic_tool
 from config.commands import CommandSettings
@@ -61,7 +61,7 @@ async def test_more_commands_than_sshd_allows_at_once_share_one_login(machine, s
 
 async def test_a_command_that_loses_its_connection_is_not_run_again(machine, tmp_path):
     script = f'echo ran >> "$0"; sleep 0.5; {HANG_UP}'
-    with pytest.raises(MachineError, match=r"lost the connection|did not confirm"):
+    with pytest.raises(SourceError, match=r"lost the connection|did not confirm"):
         await machine.run(["sh", "-c", script, str(tmp_path / "runs")], 60, 100)
     assert (await machine.run(["cat", str(tmp_path / "runs")], 60, 100)).stdout == "ran\n"
 
@@ -69,7 +69,7 @@ async def test_a_command_that_loses_its_connection_is_not_run_again(machine, tmp
 async def test_an_unknown_host_key_is_refused_until_it_is_listed(machine, access, server):
     known_hosts, logins = Path(access["known_hosts_file"]), server.log.count("Accepted")
     known_hosts.write_text("")
-    with pytest.raises(MachineError, match=f"host key of {server.address} is unknown") as error:
+    with pytest.raises(SourceError, match=f"host key of {server.address} is unknown") as error:
         await machine.run(["true"], 60, 100)
     assert server.log.count("Accepted") == logins
     scan = error.value.fix.split("`")[1].split()
@@ -80,7 +80,7 @@ async def test_an_unknown_host_key_is_refused_until_it_is_listed(machine, access
 async def test_a_changed_host_key_is_refused(access, server, tmp_path):
     other = Path(f"{make_key(tmp_path / 'other')}.pub").read_text()
     Path(access["known_hosts_file"]).write_text(f"[127.0.0.1]:{server.port} {other}")
-    with pytest.raises(MachineError, match="has changed") as error:
+    with pytest.raises(SourceError, match="has changed") as error:
         await greet(access)
     assert "intercepting" in error.value.fix
 
@@ -97,13 +97,13 @@ async def test_known_hosts_may_be_hashed_or_saved_on_windows(access):
 async def test_a_file_that_cannot_be_used_is_named(access, tmp_path, setting, content):
     if content:
         (tmp_path / "bad").write_bytes(content)
-    with pytest.raises(MachineError, match=f"cannot use {setting} .*bad"):
+    with pytest.raises(SourceError, match=f"cannot use {setting} .*bad"):
         await greet(access, **{setting: tmp_path / "bad"})
 
 
 async def test_a_key_that_is_refused_is_tried_once(access, server, tmp_path):
     tries = server.log.count("authenticating user")
-    with pytest.raises(MachineError, match="refused the key") as error:
+    with pytest.raises(SourceError, match="refused the key") as error:
         await greet(access, key_file=make_key(tmp_path / "stranger"))
     assert "authorized_keys" in error.value.fix
     assert server.log.count("authenticating user") <= tries + 1
@@ -114,17 +114,17 @@ async def test_a_key_with_a_passphrase(access, server, tmp_path):
     server.authorize(key)
     assert await greet(access, key_file=key, passphrase="open sesame") == "hello\n"
     for wrong in (None, "open barley"):
-        with pytest.raises(MachineError, match=r"cannot use key_file .*[Pp]assphrase"):
+        with pytest.raises(SourceError, match=r"cannot use key_file .*[Pp]assphrase"):
             await greet(access, key_file=key, passphrase=wrong)
 
 
 async def test_a_key_in_an_agent(access, tmp_path, monkeypatch):
     agent, by_agent = tmp_path / "agent", {"key_file": None, "agent": True}
     monkeypatch.setenv("SSH_AUTH_SOCK", str(agent))
-    with pytest.raises(MachineError, match="cannot use the SSH agent"):
+    with pytest.raises(SourceError, match="cannot use the SSH agent"):
         await greet(access, **by_agent)
     with running([program("ssh-agent"), "-D", "-a", agent], tmp_path / "log", agent.exists):
-        with pytest.raises(MachineError, match="holds no key"):
+        with pytest.raises(SourceError, match="holds no key"):
             await greet(access, **by_agent)
         subprocess.run([program("ssh-add"), "-q", access["key_file"]], check=True)
         assert await greet(access, **by_agent) == "hello\n"
@@ -137,12 +137,12 @@ async def test_a_jump_host_is_used_and_both_keys_are_checked(server, tmp_path):
         assert "Accepted publickey" in jump.log
         for listed, unlisted in ((server, jump), (jump, server)):
             Path(access["known_hosts_file"]).write_text(listed.known_host)
-            with pytest.raises(MachineError, match=f"{unlisted.address} is unknown"):
+            with pytest.raises(SourceError, match=f"{unlisted.address} is unknown"):
                 await greet(access)
 
 
 async def test_a_closed_port_is_named(access):
-    with pytest.raises(MachineError, match=r"cannot reach 127.0.0.1:\d+: Connection refused"):
+    with pytest.raises(SourceError, match=r"cannot reach 127.0.0.1:\d+: Connection refused"):
         await greet(access, hosts=[f"127.0.0.1:{free_port()}"], retries=0)
 
 
@@ -153,7 +153,7 @@ async def test_connecting_is_retried_a_bounded_number_of_times(access):
         calls.append(writer.close())
 
     async with await asyncio.start_server(hang_up, "127.0.0.1") as rude:
-        with pytest.raises(MachineError, match="cannot reach"):
+        with pytest.raises(SourceError, match="cannot reach"):
             await greet(access, hosts=["127.0.0.1"], port=rude.sockets[0].getsockname()[1])
     assert len(calls) == 3
 
@@ -161,7 +161,7 @@ async def test_connecting_is_retried_a_bounded_number_of_times(access):
 async def test_a_host_that_says_nothing_is_given_up_on(access):
     with (
         socket.create_server(("127.0.0.1", 0)) as mute,
-        pytest.raises(MachineError, match="no answer within 1 s"),
+        pytest.raises(SourceError, match="no answer within 1 s"),
     ):
         await greet(access, 1, hosts=[f"127.0.0.1:{mute.getsockname()[1]}"])
 

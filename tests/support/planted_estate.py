@@ -154,6 +154,12 @@ def _push_trace(tempo):
         statement = {"db.statement": planted("statement", service)}
         more = {"error": planted("error", service), "attributes": statement}
         tempo.push(TRACE, str(number), parent, service, name, NOW - 60, 400 - 100 * number, **more)
+    # Enough to compare: in the last minutes, each service takes far longer than before.
+    for step, ago in enumerate((*range(1500, 300, -60), *range(200, 60, -10)), 1):
+        for number, service in enumerate(("payroll", "orders", "ledger"), 1):
+            took = (4 - number) * (90 if ago < 300 else 5)
+            place = (f"{step:032x}", str(number), str(number - 1), service)
+            tempo.push(*place, planted("span", service), NOW - ago, took)
 
 
 @asynccontextmanager

@@ -7,15 +7,15 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
-from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import AwareDatetime, BaseModel, Field
 
 from agent.alerts.firing import ALWAYS_FIRING
 from agent.analysis.alert import Alert
 from agent.analysis.severity import rank_of, severity_of
 from agent.sources.alertmanager.settings import AlertmanagerSettings
-from agent.sources.common.http import HttpApi, HttpError, failed_check
+from agent.sources.common.http import HttpApi, HttpError
 from agent.sources.protocols import Alerts, Controls, SourceError
-from agent.sources.source import Check, Source, Surroundings
+from agent.sources.source import Check, Source, Surroundings, failed_check
 from memory.phrases import shorten
 
 MOST_ALERTS = 1000
@@ -161,7 +161,7 @@ class Silences(Controls):
             "comment": comment,
         }
         answer = await self._api.send_once("POST", "/api/v2/silences", json=silence)
-        return (await _shaped(self._api, answer, _Created)).id
+        return (await self._api.shaped(answer, _Created, _URL_FIX)).id
 
     async def has(self, matchers: dict[str, str], comment: str, began: float, ends: float) -> bool:
         named = {"alertname": matchers["alertname"]}
@@ -196,11 +196,4 @@ def _filters(labels: Mapping[str, str]) -> list[str]:
 
 async def _get(api: HttpApi, path: str, shape: type[ShapeT], labels: Mapping[str, str]) -> ShapeT:
     answer = await api.read("GET", f"/api/v2/{path}", params={"filter": _filters(labels)})
-    return await _shaped(api, answer, shape)
-
-
-async def _shaped(api: HttpApi, answer: Any, shape: type[ShapeT]) -> ShapeT:
-    try:
-        return await asyncio.to_thread(TypeAdapter(shape).validate_python, answer)
-    except ValidationError:
-        raise HttpError(f"{api.label} did not answer as Alertmanager does", _URL_FIX) from None
+    return await api.shaped(answer, shape, _URL_FIX)

@@ -4,18 +4,21 @@ import asyncio
 import json
 import re
 import ssl
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, TypeVar
 
 import httpx
 import stamina
+from pydantic import SecretStr, TypeAdapter, ValidationError
 
 from agent.sources.protocols import SourceError
-from agent.sources.source import Check
 from config.sources import HttpSourceSettings
-from memory.capped_http import BadAnswer, capping_hooks
+from memory.capped_http import TOO_LARGE, BadAnswer, capping_hooks
 from memory.redaction import Redactor
 from memory.tls import default_tls
+
+AnswerT = TypeVar("AnswerT")
+SettingsT = TypeVar("SettingsT", bound=HttpSourceSettings)
 
 _WORTH_RETRYING = (429, 502, 503, 504)
 _MOST_CONNECTIONS = 8
@@ -23,28 +26,30 @@ _LONGEST_EXCERPT = 2000
 
 
 class HttpError(SourceError):
-    """`status` is None if nothing came back. `fix` is for `watchmate doctor`."""
+    """`status` is None if nothing came back."""
 
     def __init__(
         self, message: str, fix: str = "", status: int | None = None, body: str = ""
     ) -> None:
-        super().__init__(message)
-        self.fix = fix
+        super().__init__(message, fix)
         self.status = status
         self.body = body
 
 
-class _Transient(HttpError):
-    pass
+class Transient(HttpError):
+    """A read that fails so is tried again."""
+
+
+class TooLarge(HttpError):
+    """The answer went past the cap on size, so asking for less may work."""
 
 
 class HttpApi:
-    def __init__(
-        self, product: str, settings: HttpSourceSettings, redactor: Redactor | None = None
-    ) -> None:
+    def __init__(self, product: str, settings: HttpSourceSettings, redactor: Redactor) -> None:
         # Without any password that the address may hold.
         self.url = re.sub(r"^(https?://)[^/]*@", r"\1", settings.url).rstrip("/")
         self.label = f"{product} at {self.url}"
+        self._product = product
         self._settings = settings
         self._redactor = redactor
         self._client: httpx.AsyncClient | None = None
@@ -58,16 +63,16 @@ class HttpApi:
 
     async def read_bytes(self, method: str, path: str, **request: Any) -> bytes:
         """The same, for an answer that is decoded in a worker."""
-        attempts = stamina.retry_context(
-            on=_Transient, attempts=self._settings.retries + 1, wait_max=2, wait_jitter=0.2
-        )
-        async for attempt in attempts:
-            with attempt:
-                body = await self._send(method, path, request)
-        return body
+        return await retrying(lambda: self._send(method, path, request), self._settings.retries)
 
     async def send_once(self, method: str, path: str, **request: Any) -> Any:
         return await self._decoded(await self._send(method, path, request))
+
+    async def shaped(self, answer: Any, shape: type[AnswerT], fix: str) -> AnswerT:
+        try:
+            return await asyncio.to_thread(TypeAdapter(shape).validate_python, answer)
+        except ValidationError:
+            raise HttpError(f"{self.label} did not answer as {self._product} does", fix) from None
 
     async def _send(self, method: str, path: str, request: Mapping[str, Any]) -> bytes:
         seconds = self._settings.timeout_seconds
@@ -78,12 +83,13 @@ class HttpApi:
             fix = "Check the url and the network, or raise timeout_seconds."
             raise HttpError(f"{self.label} did not answer within {seconds:g} s", fix) from None
         except BadAnswer as error:
-            raise HttpError(f"{self.label} {error}") from None
+            kind = TooLarge if str(error) == TOO_LARGE else HttpError
+            raise kind(f"{self.label} {error}") from None
         except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError) as error:
             reason = f"cannot reach {self.label}: {str(error) or 'the connection was lost'}"
             if "CERTIFICATE_VERIFY_FAILED" in reason:
                 raise HttpError(reason, "Set ca_file to the CA of its certificate.") from None
-            raise _Transient(reason, "Check the url, and that the server runs.") from None
+            raise Transient(reason, "Check the url, and that the server runs.") from None
         if not 200 <= status < 300:
             raise self._refusal(status, body.decode(errors="replace"))
         return body
@@ -105,25 +111,22 @@ class HttpApi:
         async with self._opening:
             # The first client imports its transport and loads certificates.
             self._client = self._client or await asyncio.to_thread(self._open)
-        headers = {**await asyncio.to_thread(self._headers), **request.get("headers", {})}
+        headers = {
+            **await asyncio.to_thread(request_headers, self._settings),
+            **request.get("headers", {}),
+        }
         response = await self._client.request(method, path, **{**request, "headers": headers})
         return response.status_code, response.content
 
     def _open(self) -> httpx.AsyncClient:
-        settings, auth = self._settings, None
-        if settings.username is not None:
-            password = settings.password.get_secret_value() if settings.password else ""
-            auth = (settings.username, password)
+        settings = self._settings
         return httpx.AsyncClient(
             base_url=settings.url,
-            auth=auth,
+            auth=basic_auth(settings.username, settings.password),
             verify=tls_context(settings),
             timeout=None,
             event_hooks=capping_hooks(),
         )
-
-    def _headers(self) -> dict[str, str]:
-        return request_headers(self._settings)
 
     def _refusal(self, status: int, body: str) -> HttpError:
         said = f"{self.label} answered HTTP {status}"
@@ -132,16 +135,37 @@ class HttpApi:
             return HttpError(f"{said}: the credentials were refused", fix, status, body)
         detail = "" if body.lstrip().startswith("<") else self._excerpt(body)
         fix = "Check the url, with its path." if status == 404 or 300 <= status < 400 else ""
-        kind = _Transient if status in _WORTH_RETRYING else HttpError
+        kind = Transient if status in _WORTH_RETRYING else HttpError
         return kind(f"{said}: {detail}" if detail else said, fix, status, body)
 
     def _excerpt(self, body: str) -> str:
         """One line, cut between words, so that a secret in it is whole or absent."""
         start = body[: 10 * _LONGEST_EXCERPT]
-        line = " ".join((self._redactor.redact(start) if self._redactor else start).split())
+        line = " ".join(self._redactor.redact(start).split())
         if len(line) <= _LONGEST_EXCERPT and start == body:
             return line
         return line[:_LONGEST_EXCERPT].rpartition(" ")[0] + "…"
+
+
+async def retrying(read: Callable[[], Awaitable[AnswerT]], retries: int) -> AnswerT:
+    attempts = stamina.retry_context(
+        on=Transient, attempts=retries + 1, wait_max=2, wait_jitter=0.2
+    )
+    async for attempt in attempts:
+        with attempt:
+            answer = await read()
+    return answer
+
+
+def with_header(settings: SettingsT, name: str, value: str | None) -> SettingsT:
+    headers = {**settings.headers, name: SecretStr(value)} if value else settings.headers
+    return settings.model_copy(update={"headers": headers})
+
+
+def basic_auth(username: str | None, password: SecretStr | None) -> tuple[str, str] | None:
+    if username is None:
+        return None
+    return username, password.get_secret_value() if password else ""
 
 
 def tls_context(settings: HttpSourceSettings) -> ssl.SSLContext:
@@ -176,7 +200,3 @@ def request_headers(settings: HttpSourceSettings) -> dict[str, str]:
     if not all(value.isascii() and value.isprintable() for value in headers.values()):
         raise HttpError("a token or header is not one line of ASCII", "Copy it again.")
     return headers
-
-
-def failed_check(name: str, error: SourceError) -> Check:
-    return Check(name, "failed", str(error), error.fix if isinstance(error, HttpError) else "")

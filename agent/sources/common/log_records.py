@@ -1,15 +1,17 @@
 """Reads log messages that came with their times, from a runtime or a store."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import tzinfo
 
-from agent.analysis.digests import Window
+from agent.analysis.digests import LogDigest, Window
 from agent.analysis.logs.entries import read_messages
 from agent.analysis.logs.entry import LogEntry
 from agent.analysis.logs.excerpts import LineQuery, LineSampler, LogExcerpt
 from agent.analysis.logs.formats import LineParser
 from agent.sources.common.transcript import Transcript, transcribe
 from agent.sources.common.worker import run_in_worker
+from agent.sources.protocols import SourceError
 from memory.redaction import Redactor
 
 # The (time, message) pairs of one pod or host, oldest first, so that stack traces stay whole.
@@ -49,3 +51,13 @@ def _transcribe(
     streams: Sequence[Stream], window: Window, redactor: Redactor, zone: tzinfo
 ) -> Transcript:
     return transcribe(entries_in(streams, window, zone), window, redactor)
+
+
+@dataclass(frozen=True)
+class MisconfiguredLogs:
+    """Ignoring a wrong setting would show another service's logs under this one's name."""
+
+    reason: str
+
+    async def digest(self, window: Window, keyword: str | None = None) -> LogDigest:
+        raise SourceError(self.reason)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from agent.sources.common.log_stores.source import suggestion
+from agent.sources.common.hints import suggestion
 from agent.sources.elasticsearch.settings import ElasticsearchSettings
 from agent.sources.protocols import SourceError
 

@@ -5,15 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from pydantic import SecretStr
-
-from agent.sources.common.http import HttpApi, HttpError, failed_check
-from agent.sources.common.log_stores.source import (
-    LogStore,
-    freshness_check,
-    pod_pattern,
-    suggestion,
-)
+from agent.sources.common.hints import suggestion
+from agent.sources.common.http import HttpApi, HttpError, with_header
+from agent.sources.common.log_stores.source import LogStore, freshness_check
+from agent.sources.common.pod_names import pod_pattern
 from agent.sources.elasticsearch.fields import (
     IndexFields,
     Query,
@@ -26,7 +21,7 @@ from agent.sources.elasticsearch.searching import Searcher
 from agent.sources.elasticsearch.selection import Documents, time_of_newest
 from agent.sources.elasticsearch.settings import ElasticsearchSettings
 from agent.sources.protocols import NeverSeen, SourceError, Subject
-from agent.sources.source import Check, Surroundings
+from agent.sources.source import Check, Surroundings, failed_check
 from config.services import LogSettings
 
 _FIELDS_SECONDS = 120
@@ -38,7 +33,8 @@ _DAY_MILLISECONDS = 86_400_000
 class Elasticsearch(LogStore):
     def __init__(self, settings: ElasticsearchSettings, around: Surroundings) -> None:
         product = "OpenSearch" if settings.type == "opensearch" else "Elasticsearch"
-        super().__init__(HttpApi(product, _with_api_key(settings)), settings.page_size, around)
+        api = HttpApi(product, _with_api_key(settings), around.redactor)
+        super().__init__(api, settings.page_size, around)
         self._settings = settings
 
     async def survey(self) -> None:
@@ -194,5 +190,4 @@ def _with_api_key(settings: ElasticsearchSettings) -> ElasticsearchSettings:
         return settings
     key = settings.api_key.get_secret_value().strip().removeprefix("ApiKey ")
     encoded = base64.b64encode(key.encode()).decode() if ":" in key else key
-    headers = {**settings.headers, "Authorization": SecretStr(f"ApiKey {encoded}")}
-    return settings.model_copy(update={"headers": headers})
+    return with_header(settings, "Authorization", f"ApiKey {encoded}")

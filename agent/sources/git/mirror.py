@@ -12,7 +12,7 @@ from pathlib import Path
 from agent.sources.git.program import access_to, run_git
 from agent.sources.git.settings import GitSettings
 from agent.sources.protocols import SourceError
-from agent.sources.shell.machine import CommandOutcome, MachineError
+from agent.sources.shell.machine import CommandOutcome
 from memory.redaction import Redactor
 
 DEFAULT_BRANCH = "refs/default/HEAD"
@@ -51,7 +51,7 @@ class Mirror:
         self.label = re.sub(r"^(ssh://)?[^/@]+@", r"\1", address)
         self.folder = data_dir / "git" / hashlib.sha256(address.encode()).hexdigest()[:16]
         # Of the latest fetch.
-        self.failure: MachineError | None = None
+        self.failure: SourceError | None = None
         self._settings = settings
         self._redactor = redactor
         self._turns = turns
@@ -113,6 +113,8 @@ class Mirror:
             refs.append("+refs/remotes/*:refs/remotes/*")
         try:
             access = await asyncio.to_thread(access_to, self.address, self._settings)
+            if self._settings.folder:
+                await asyncio.to_thread(_refuse_subfolder, Path(self.address))
             async with asyncio.timeout(seconds), self._alone():
                 await self._write(["init", "--quiet", "--bare", "--template="], {})
                 # What it was copied from may have been given the rest of its history since.
@@ -121,13 +123,11 @@ class Mirror:
                 await asyncio.to_thread((self.folder / _STAMP).touch)
         except TimeoutError:
             reason = f"the repository was not fetched within {seconds:g} s"
-            self.failure = MachineError(
-                reason, "Check the network, or raise fetch_timeout_seconds."
-            )
+            self.failure = SourceError(reason, "Check the network, or raise fetch_timeout_seconds.")
         except OSError as error:
             reason = f"cannot write {self.folder}: {error.strerror}"
-            self.failure = MachineError(reason, "Check the data folder's rights and room.")
-        except MachineError as error:
+            self.failure = SourceError(reason, "Check the data folder's rights and room.")
+        except SourceError as error:
             self.failure = error
         else:
             self.failure = None
@@ -159,11 +159,22 @@ class Mirror:
             for path in self.folder.glob(pattern):
                 path.unlink()
 
-    def _error(self, stderr: str) -> MachineError:
+    def _error(self, stderr: str) -> SourceError:
         said = self._redactor.redact(stderr[-20_000:])
         lines = [line.removeprefix("fatal: ") for line in said.splitlines() if line.strip()]
         lines = [
             line for line in lines if not line.startswith(("remote:", "warning:", "hint:", "@"))
         ]
         fix = next(fix for pattern, fix in _FIXES if re.search(pattern, said))
-        return MachineError(f"git: {' '.join(lines[:2])[:240] or 'it failed'}", fix)
+        return SourceError(f"git: {' '.join(lines[:2])[:240] or 'it failed'}", fix)
+
+
+def _refuse_subfolder(folder: Path) -> None:
+    """Git would only say that it does not appear to be a repository."""
+    with suppress(OSError):
+        if not folder.is_dir() or (folder / ".git").exists() or (folder / "HEAD").exists():
+            return
+        whole = folder.resolve()
+        if root := next((each for each in whole.parents if (each / ".git").exists()), None):
+            how = f"folder to {root}, and paths to {whole.relative_to(root)}"
+            raise SourceError(f"{folder} is only a part of a repository; set {how}", f"Set {how}.")

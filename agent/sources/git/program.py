@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from agent.sources.git.settings import GitSettings
+from agent.sources.protocols import SourceError
 from agent.sources.shell.local import LocalMachine
-from agent.sources.shell.machine import CommandOutcome, MachineError
+from agent.sources.shell.machine import CommandOutcome
 
 _VARIABLES = {
     "GIT_CONFIG_NOSYSTEM": "1",
@@ -57,7 +58,7 @@ async def run_git(
         ["git", f"--git-dir={folder}", *config, *arguments], seconds, max_bytes
     )
     if outcome.status is None and not outcome.truncated:
-        raise MachineError(f"git gave no answer within {seconds:g} s", "Check the network.")
+        raise SourceError(f"git gave no answer within {seconds:g} s", "Check the network.")
     return outcome
 
 
@@ -93,4 +94,4 @@ def _token(settings: GitSettings) -> str:
         return settings.token_file.read_text("utf-8", errors="replace").strip()
     except OSError as error:
         reason = f"cannot read {settings.token_file}: {error.strerror}"
-        raise MachineError(reason, "Correct token_file.") from None
+        raise SourceError(reason, "Correct token_file.") from None

@@ -11,8 +11,7 @@ from agent.sources.git.mirror import Mirror
 from agent.sources.git.repository import Repository
 from agent.sources.git.settings import GitSettings
 from agent.sources.protocols import Signal, SourceError, Subject
-from agent.sources.shell.machine import failed
-from agent.sources.source import Check, Discovery, Source, Surroundings
+from agent.sources.source import Check, Discovery, Source, Surroundings, failed_check
 from config.code import CodeSettings
 
 # Any further ones are fetched when they are first read.
@@ -92,7 +91,7 @@ class Git(Source):
     async def _check(self, mirror: Mirror) -> list[Check]:
         if not await mirror.refresh(_DOCTOR_SECONDS):
             if mirror.failure:
-                return [failed(mirror.label, mirror.failure)]
+                return [failed_check(mirror.label, mirror.failure)]
             detail = f"it was not copied within {_DOCTOR_SECONDS} s"
             return [Check(mirror.label, "warning", detail, '"watchmate serve" waits longer.')]
         users = {name: each for name, each in self._repositories.items() if each.mirror is mirror}
@@ -106,5 +105,5 @@ class Git(Source):
                         fix = "Correct its paths, or leave it out of the source's services."
                         checks.append(Check(f"code of {name}", "warning", detail, fix))
         except SourceError as error:
-            checks.append(failed(mirror.label, error))
+            checks.append(failed_check(mirror.label, error))
         return checks

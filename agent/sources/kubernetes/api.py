@@ -8,14 +8,13 @@ import asyncio
 import json
 import re
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
 
 import aiohttp
-import stamina
 
-from agent.sources.common.http import HttpError
+from agent.sources.common.http import HttpError, Transient, retrying
 from agent.sources.kubernetes.credentials import Access, Credentials
 from agent.sources.kubernetes.objects import Json
 from agent.sources.kubernetes.settings import KubernetesSettings
@@ -54,10 +53,6 @@ class TooMany(HttpError):
         self.items = items
 
 
-class _Transient(HttpError):
-    pass
-
-
 def path_of(resource: str, namespace: str | None = None, *rest: str) -> str:
     root = f"/apis/{GROUPS[resource]}" if resource in GROUPS else "/api/v1"
     return "/".join([root, *(("namespaces", namespace) if namespace else ()), resource, *rest])
@@ -93,7 +88,7 @@ class KubernetesApi:
             return self._access
 
     async def get(self, path: str, query: Parameters | None = None) -> Json:
-        return await self._retrying(lambda: self.send_once("GET", path, query))
+        return await retrying(lambda: self.send_once("GET", path, query), self._settings.retries)
 
     async def items(
         self, path: str, query: Parameters | None = None, *, only_metadata: bool = False
@@ -102,8 +97,9 @@ class KubernetesApi:
         paging = {"limit": str(PAGE_ITEMS)}
         content = {"headers": [("Accept", _ONLY_METADATA)]} if only_metadata else {}
         while True:
-            page = await self._retrying(
-                lambda: self._json("GET", path, {**(query or {}), **paging}, content)
+            page = await retrying(
+                lambda: self._json("GET", path, {**(query or {}), **paging}, content),
+                self._settings.retries,
             )
             if "items" not in page:
                 raise self._not_the_api()
@@ -122,7 +118,7 @@ class KubernetesApi:
                 status, body = await self._exchange("GET", path, query, {})
             return None if status == 204 else body
 
-        return await self._retrying(read)
+        return await retrying(read, self._settings.retries)
 
     async def send_once(
         self,
@@ -162,15 +158,6 @@ class KubernetesApi:
             timeout=aiohttp.ClientTimeout(), headers={"User-Agent": "watchmate"}
         )
         return self._session
-
-    async def _retrying(self, read: Callable[[], Awaitable[AnswerT]]) -> AnswerT:
-        attempts = stamina.retry_context(
-            on=_Transient, attempts=self._settings.retries + 1, wait_max=2, wait_jitter=0.2
-        )
-        async for attempt in attempts:
-            with attempt:
-                answer = await read()
-        return answer
 
     async def _json(self, method: str, path: str, query: Parameters, content: Json) -> Json:
         async with self._turns:
@@ -219,7 +206,7 @@ class KubernetesApi:
             raise HttpError(reason, fix) from None
         except (aiohttp.ClientError, OSError) as error:
             reason = f"cannot reach {self.label}: {str(error) or 'the connection was lost'}"
-            raise _Transient(reason, "Check its address, and the network.") from None
+            raise Transient(reason, "Check its address, and the network.") from None
 
     def _refusal(self, status: int, body: str) -> HttpError:
         """Its `body` is the server's own message, redacted."""
@@ -235,7 +222,7 @@ class KubernetesApi:
             403: "Apply config/kubernetes/rbac-read.yaml, and use its ServiceAccount.",
         }.get(status, "")
         detail = "the credentials were refused" if status == 401 else message
-        kind = _Transient if status in _WORTH_RETRYING else HttpError
+        kind = Transient if status in _WORTH_RETRYING else HttpError
         said = f"{self.label} answered HTTP {status}"
         return kind(f"{said}: {detail}" if detail else said, fix, status, message)
 

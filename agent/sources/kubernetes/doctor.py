@@ -4,12 +4,11 @@ import asyncio
 from dataclasses import dataclass
 from typing import Literal
 
-from agent.sources.common.http import HttpError, failed_check
 from agent.sources.kubernetes.cluster import Cluster
 from agent.sources.kubernetes.discovery import WorkloadDiscoverer
 from agent.sources.kubernetes.rights import CORDON, may
 from agent.sources.protocols import SourceError
-from agent.sources.source import Check
+from agent.sources.source import Check, failed_check
 from memory.phrases import Phrase
 
 _WORKLOADS = ("deployments", "statefulsets", "daemonsets")
@@ -110,10 +109,7 @@ async def check_cluster(cluster: Cluster) -> list[Check]:
         namespaces = namespaces or sorted({each.subject.namespace or "" for each in found.services})
         checks.append(_describe_discovery(cluster, len(found.services), found.gaps))
     except SourceError as error:
-        fix = error.fix if isinstance(error, HttpError) else ""
-        checks.append(
-            Check("workloads", "failed", str(error), fix or "Check namespaces and selector.")
-        )
+        checks.append(failed_check("workloads", error, "Check namespaces and selector."))
     try:
         namespaces = namespaces or [(await cluster.api.access()).namespace]
         checks += [await _check_rights(cluster, rights, namespaces) for rights in RIGHTS]

@@ -1,9 +1,8 @@
 """A Kubernetes cluster: it finds services, runs them, and keeps their recent logs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
-from agent.analysis.digests import LogDigest, Window
+from agent.sources.common.log_records import MisconfiguredLogs
 from agent.sources.kubernetes.actions.common import Cordoning, Remedies
 from agent.sources.kubernetes.browsing.edits import ClusterEdits
 from agent.sources.kubernetes.browsing.kinds import ApiResources
@@ -28,7 +27,7 @@ from agent.sources.kubernetes.tools.capacity import Capacity
 from agent.sources.kubernetes.tools.nodes import Nodes
 from agent.sources.kubernetes.tools.objects import ClusterReading
 from agent.sources.kubernetes.workload import KubernetesWorkload
-from agent.sources.protocols import Controls, Logs, Signal, SourceError, Subject, Survey
+from agent.sources.protocols import Controls, Logs, Signal, Subject, Survey
 from agent.sources.source import Check, Discovery, Found, Hosting, Source, Surroundings
 from agent.tools.deploys import EditHistory
 from agent.tools.edits import UsedObjects
@@ -85,7 +84,9 @@ class Kubernetes(Source):
         name = match.get("workload") or str(_target_of(subject) or subject.runs_as or subject.name)
         reader: Logs = PodLogs(self._cluster, name, container=match.get("container"))
         if unknown := match.keys() - {"workload", "container"}:
-            reader = _Misconfigured(f"logs.match takes workload and container, not {min(unknown)}")
+            reader = MisconfiguredLogs(
+                f"logs.match takes workload and container, not {min(unknown)}"
+            )
         return Signal(reader, self._logs_label(name), settings.link)
 
     def shared_capabilities(self) -> Mapping[type, object]:
@@ -109,14 +110,6 @@ class Kubernetes(Source):
 
     def _logs_label(self, name: str) -> str:
         return f"Kubernetes {self.name}: pod logs of {name}"
-
-
-@dataclass(frozen=True)
-class _Misconfigured:
-    reason: str
-
-    async def digest(self, window: Window, keyword: str | None = None) -> LogDigest:
-        raise SourceError(self.reason)
 
 
 def _target_of(subject: Subject) -> Target | None:

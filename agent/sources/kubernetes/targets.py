@@ -1,9 +1,10 @@
 """Which workload a name means, however it was typed."""
 
-import difflib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+
+from agent.sources.common.hints import did_you_mean
 
 KINDS = ("Deployment", "StatefulSet", "DaemonSet")
 BATCH_KINDS = ("CronJob", "Job")
@@ -91,6 +92,4 @@ def precedence(target: Target) -> int:
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """Compares with the part after the last slash."""
-    by_name = {each.rpartition("/")[2]: each for each in known}
-    nearest = difflib.get_close_matches(name, by_name, n=1)
-    return f"; did you mean {by_name[nearest[0]]}?" if nearest else ""
+    return did_you_mean(name, {each.rpartition("/")[2]: each for each in known})

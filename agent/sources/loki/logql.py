@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 from agent.analysis.logs.suspects import error_level_pattern, error_line_pattern
-from agent.sources.common.http import HttpApi, HttpError
+from agent.sources.common.http import HttpApi, TooLarge
 from agent.sources.common.log_stores.attributes import ERROR_SEVERITIES, headline, level_of
 from agent.sources.common.log_stores.selection import Ask, LogRecord, Part, TimeBuckets
 from agent.sources.loki import metadata
@@ -97,9 +97,9 @@ class Streams:
             data = await ask_loki(
                 self.api, "query_range", query=query, limit=limit, direction=direction, **span
             )
-        except HttpError as error:
+        except TooLarge:
             # A stack trace beside every line can make a page too large. It is read in halves.
-            if not str(error).endswith(TOO_LARGE) or limit < _SMALLEST_HALVED:
+            if limit < _SMALLEST_HALVED:
                 raise
         else:
             return await asyncio.to_thread(self._records, data["result"], newest_first)

@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
-from pydantic import SecretStr
-
-from agent.sources.common.http import HttpApi, HttpError, failed_check
-from agent.sources.common.log_stores.source import LogStore, pod_pattern, suggestion
+from agent.sources.common.hints import suggestion
+from agent.sources.common.http import HttpApi, HttpError, with_header
+from agent.sources.common.log_stores.source import LogStore
+from agent.sources.common.pod_names import pod_pattern
 from agent.sources.loki.logql import (
     LOOKBACK_MILLISECONDS,
     Streams,
@@ -16,7 +16,7 @@ from agent.sources.loki.logql import (
 )
 from agent.sources.loki.settings import LokiSettings
 from agent.sources.protocols import NeverSeen, SourceError, Subject
-from agent.sources.source import Check, Surroundings
+from agent.sources.source import Check, Surroundings, failed_check
 from config.services import LogSettings
 
 _USUAL = {
@@ -35,10 +35,8 @@ class Loki(LogStore):
     takes_future_records = False
 
     def __init__(self, settings: LokiSettings, around: Surroundings) -> None:
-        if settings.tenant:
-            headers = {**settings.headers, "X-Scope-OrgID": SecretStr(settings.tenant)}
-            settings = settings.model_copy(update={"headers": headers})
-        super().__init__(HttpApi("Loki", settings), settings.page_size, around)
+        settings = with_header(settings, "X-Scope-OrgID", settings.tenant)
+        super().__init__(HttpApi("Loki", settings, around.redactor), settings.page_size, around)
         self._chosen = {
             "service": settings.service_label,
             "namespace": settings.namespace_label,

@@ -8,11 +8,7 @@ from agent.sources.protocols import SourceError
 
 
 class McpFailure(SourceError):
-    """`fix` is for `watchmate doctor`."""
-
-    def __init__(self, message: str, fix: str = "") -> None:
-        super().__init__(message)
-        self.fix = fix
+    """The server could not be started, reached or understood."""
 
 
 class Lost(McpFailure):

@@ -12,7 +12,7 @@ import httpx2
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import MCP_SESSION_ID, streamable_http_client
 
-from agent.sources.common.http import request_headers, tls_context
+from agent.sources.common.http import basic_auth, request_headers, tls_context
 from agent.sources.mcp.failures import Declined, End, Lost, McpFailure, label_of
 from agent.sources.mcp.settings import McpSettings
 from memory.capped_http import MAX_BYTES, TOO_LARGE
@@ -51,12 +51,9 @@ class _Watch:
 
     def client(self) -> httpx2.AsyncClient:
         """It reads files."""
-        settings, auth = self._settings, None
-        if settings.username is not None:
-            password = settings.password.get_secret_value() if settings.password else ""
-            auth = (settings.username, password)
+        settings = self._settings
         return httpx2.AsyncClient(
-            auth=auth,
+            auth=basic_auth(settings.username, settings.password),
             verify=tls_context(settings),
             # A proxy that packs a stream of events also holds them back.
             headers={"Accept-Encoding": "identity", **request_headers(settings)},

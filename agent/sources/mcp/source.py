@@ -5,10 +5,11 @@ import importlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from agent.sources.common.external.tool import ExternalControls, ExternalTool, listed, tool_checks
+from agent.sources.common.external.tool import ExternalControls, ExternalTool, tool_checks
+from agent.sources.common.hints import some_of
 from agent.sources.mcp.settings import McpSettings
 from agent.sources.protocols import Controls, SourceError, Subject
-from agent.sources.source import Check, Discovery, Source, Surroundings
+from agent.sources.source import Check, Discovery, Source, Surroundings, failed_check
 
 if TYPE_CHECKING:
     from agent.sources.mcp.server import McpServer
@@ -37,11 +38,11 @@ class Mcp(Source):
         try:
             listing = await server.listing()
         except SourceError as error:
-            return [Check("connection", "failed", str(error), getattr(error, "fix", ""))]
+            return [failed_check("connection", error)]
         checks = [Check("connection", "ok", server.connection.greeting)]
         checks += tool_checks(self._settings, listing.available)
         if listing.unusable:
-            detail = f"left out for their names: {listed(listing.unusable)}"
+            detail = f"left out for their names: {some_of(listing.unusable)}"
             fix = "A name has up to 128 letters, digits and _ - . / and belongs to one tool."
             checks.append(Check("tools", "warning", detail, fix))
         if not listing.is_whole:

@@ -11,7 +11,6 @@ import structlog
 
 from agent.sources.common.external.answers import one_line
 from agent.sources.common.external.tool import ExternalControls, tool_checks
-from agent.sources.common.http import failed_check
 from agent.sources.plugins.settings import PluginSettings
 from agent.sources.plugins.tool import PluginTool, contained
 from agent.sources.protocols import (
@@ -23,7 +22,15 @@ from agent.sources.protocols import (
     SourceError,
     Subject,
 )
-from agent.sources.source import Check, Discovery, Found, Hosting, Source, Surroundings
+from agent.sources.source import (
+    Check,
+    Discovery,
+    Found,
+    Hosting,
+    Source,
+    Surroundings,
+    failed_check,
+)
 from agent.tools.tool import FunctionTool, Tool
 from config.errors import ConfigError
 from config.services import LogSettings, MetricSettings

@@ -1,12 +1,11 @@
 """Prometheus's HTTP API, as far as the servers that copy it have it too."""
 
-import asyncio
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from agent.analysis.digests import Window
 from agent.sources.common.http import HttpApi, HttpError
@@ -131,7 +130,4 @@ class PrometheusApi:
         )
 
     async def _shaped(self, data: Any, shape: type[ShapeT]) -> ShapeT:
-        try:
-            return await asyncio.to_thread(TypeAdapter(shape).validate_python, data)
-        except ValidationError:
-            raise HttpError(f"{self.label} did not answer as Prometheus does", URL_FIX) from None
+        return await self._http.shaped(data, shape, URL_FIX)

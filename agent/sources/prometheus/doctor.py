@@ -1,6 +1,5 @@
 """What `watchmate doctor` says of a Prometheus."""
 
-from agent.sources.common.http import failed_check
 from agent.sources.prometheus.api import EvaluationGrid, PrometheusApi
 from agent.sources.prometheus.calls import CALL_METRICS
 from agent.sources.prometheus.metrics import for_service
@@ -8,7 +7,7 @@ from agent.sources.prometheus.promql import braced
 from agent.sources.prometheus.settings import PrometheusSettings
 from agent.sources.prometheus.survey import LabelSurvey, take_survey
 from agent.sources.protocols import SourceError, Subject
-from agent.sources.source import Check
+from agent.sources.source import Check, failed_check
 
 _MOST_JOBS_NAMED = 8
 

@@ -3,8 +3,9 @@
 import asyncio
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
+from agent.sources.common.hints import some_of
 from agent.sources.common.monitoring import is_monitoring
 from agent.sources.prometheus.api import PrometheusApi
 from agent.sources.prometheus.bounds import metrics_in
@@ -16,7 +17,6 @@ from agent.sources.prometheus.survey import LabelSurvey
 from agent.sources.protocols import SourceError, Subject
 from agent.sources.source import Check
 
-_MOST_NAMED = 8
 _MOST_ROWS = 20_000
 # The first words of what runtimes, the cluster and monitoring say of themselves.
 _OF_NO_APPLICATION = re.compile(
@@ -53,7 +53,7 @@ async def check_skipped(
         detail = "too many series to tell which belong to no service"
         checks.append(Check("skipped targets", "warning", detail, "Narrow the source with labels."))
     if offer.stray_groups:
-        detail = f"consumer groups of no known service: {_some(offer.stray_groups)}"
+        detail = f"consumer groups of no known service: {some_of(offer.stray_groups)}"
         fix = "Their lag is told of the broker. Add it under the consumer's metrics.queries."
         checks.append(Check("skipped groups", "warning", detail, fix))
     return checks
@@ -68,7 +68,7 @@ def _unread_metrics(survey: LabelSurvey, offer: Offer) -> list[Check]:
         for stem, count in sorted(stems.items(), key=lambda each: (-each[1], each[0]))
         if stem not in read and not _OF_NO_APPLICATION.fullmatch(stem)
     ]
-    detail = f"metrics of no known convention, which only queries read: {_some(unread)}"
+    detail = f"metrics of no known convention, which only queries read: {some_of(unread)}"
     return [Check("skipped metrics", "ok", detail)] if unread else []
 
 
@@ -100,16 +100,10 @@ def _unmatched(
     checks = []
     if strays:
         fix = "If one is a service's, set that service's metrics.match."
-        detail = f"jobs of no known service: {_some(strays)}"
+        detail = f"jobs of no known service: {some_of(strays)}"
         checks.append(Check("skipped targets", "warning", detail, fix))
     if blind:
         fix = "Their errors and latency show only in logs. Set metrics.match or metrics.queries."
-        detail = f"no metric of requests for {_some(sorted(blind))}"
+        detail = f"no metric of requests for {some_of(sorted(blind))}"
         checks.append(Check("skipped services", "warning", detail, fix))
     return checks
-
-
-def _some(names: Iterable[str]) -> str:
-    every = list(names)
-    more = f" and {len(every) - _MOST_NAMED} more" if len(every) > _MOST_NAMED else ""
-    return ", ".join(every[:_MOST_NAMED]) + more

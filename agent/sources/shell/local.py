@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from subprocess import DEVNULL
 
-from agent.sources.shell.machine import Capture, CommandOutcome, Machine, MachineError
+from agent.sources.protocols import SourceError
+from agent.sources.shell.machine import Capture, CommandOutcome, Machine
 
 # A list of what is passed on, because any other variable may hold a credential.
 _INHERITED = re.compile(
@@ -41,7 +42,7 @@ class LocalMachine(Machine):
             )
         except OSError as error:
             reason = f"cannot run {argv[0]} on {self.name}: {error.strerror}"
-            raise MachineError(reason, "Install it, or give its full path.") from None
+            raise SourceError(reason, "Install it, or give its full path.") from None
         try:
             await capture.wait(timeout_seconds)
             return capture.outcome(process.get_returncode())

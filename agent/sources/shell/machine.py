@@ -6,20 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from agent.sources.protocols import CommandOutput, SourceError
-from agent.sources.source import Check
-
-
-class MachineError(SourceError):
-    """`fix` is for `watchmate doctor`."""
-
-    def __init__(self, message: str, fix: str = "") -> None:
-        super().__init__(message)
-        self.fix = fix
-
-
-def failed(name: str, error: SourceError) -> Check:
-    return Check(name, "failed", str(error), error.fix if isinstance(error, MachineError) else "")
+from agent.sources.protocols import CommandOutput
 
 
 @dataclass(frozen=True)

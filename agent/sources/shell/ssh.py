@@ -7,7 +7,8 @@ from contextlib import AsyncExitStack, suppress
 import asyncssh
 import stamina
 
-from agent.sources.shell.machine import Capture, CommandOutcome, MachineError
+from agent.sources.protocols import SourceError
+from agent.sources.shell.machine import Capture, CommandOutcome
 from agent.sources.shell.ssh_keys import Keys, host_key_error, load_keys
 from config.ssh import SshSettings, read_address
 
@@ -16,7 +17,7 @@ _KEEPALIVE_SECONDS = 5
 _NETWORK_FIX = "Check the host's name and port, the network, and that sshd runs."
 
 
-class _Transient(MachineError):
+class _Transient(SourceError):
     pass
 
 
@@ -42,14 +43,14 @@ class SshConnection:
                 )
         except (asyncssh.Error, OSError) as error:
             reason = f"{self._name} did not confirm the command: {error or 'no answer in time'}"
-            raise MachineError(reason, _NETWORK_FIX) from None
+            raise SourceError(reason, _NETWORK_FIX) from None
         try:
             with suppress(OSError):
                 channel.write_eof()
             await capture.wait(timeout_seconds)
             if capture.has_ended and channel.get_returncode() is None:
                 reason = f"lost the connection to {self._name} while the command ran"
-                raise MachineError(reason, _NETWORK_FIX)
+                raise SourceError(reason, _NETWORK_FIX)
             return capture.outcome(channel.get_returncode())
         finally:
             if not capture.has_ended:
@@ -90,7 +91,7 @@ async def connect(name: str, settings: SshSettings, seconds: float) -> SshConnec
     except TimeoutError:
         through = f" through {settings.jump_host}" if settings.jump_host else ""
         reason = f"cannot reach {name}{through}: no answer within {seconds:g} s"
-        raise MachineError(reason, _NETWORK_FIX) from None
+        raise SourceError(reason, _NETWORK_FIX) from None
     return connection
 
 
@@ -135,10 +136,10 @@ async def _log_in(
     except asyncssh.PermissionDenied:
         whose = user or "the bot's own user"
         fix = "Check user, and add the public key to that user's authorized_keys."
-        raise MachineError(f"{name} refused the key for {whose}", fix) from None
+        raise SourceError(f"{name} refused the key for {whose}", fix) from None
     except asyncssh.KeyExchangeFailed as error:
         fix = f"Check that {settings.known_hosts_file} has a type of key that the host still has."
-        raise MachineError(f"cannot agree on keys with {name}: {error}", fix) from None
+        raise SourceError(f"cannot agree on keys with {name}: {error}", fix) from None
     except (asyncssh.Error, OSError) as error:
         raise _Transient(f"cannot reach {name}: {_cause(error)}", _NETWORK_FIX) from None
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import asyncssh
 
-from agent.sources.shell.machine import MachineError
+from agent.sources.protocols import SourceError
 from config.ssh import SshSettings
 
 
@@ -34,7 +34,7 @@ async def load_keys(settings: SshSettings) -> AsyncIterator[Keys]:
 
 def host_key_error(
     name: str, host: str, port: int, keys: Keys, settings: SshSettings
-) -> MachineError:
+) -> SourceError:
     path = settings.known_hosts_file
     add = (
         f"Check the output of `ssh-keyscan -p {port} {host}` with its owner, and add it to {path}."
@@ -42,8 +42,8 @@ def host_key_error(
     if any(keys.known_hosts.match(host, "", port)):
         reason = f"the host key of {name} has changed: it is not one that {path} trusts"
         warning = "If the host was not rebuilt, someone may be intercepting the connection."
-        return MachineError(reason, f"{warning} Otherwise remove its old line. {add}")
-    return MachineError(f"the host key of {name} is unknown: {path} does not list it", add)
+        return SourceError(reason, f"{warning} Otherwise remove its old line. {add}")
+    return SourceError(f"the host key of {name} is unknown: {path} does not list it", add)
 
 
 def _known_hosts(path: Path) -> asyncssh.SSHKnownHosts:
@@ -51,7 +51,7 @@ def _known_hosts(path: Path) -> asyncssh.SSHKnownHosts:
         return asyncssh.import_known_hosts(path.expanduser().read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
         fix = "Point known_hosts_file at a file of host keys, as ssh-keyscan prints them."
-        raise MachineError(f"cannot use known_hosts_file {path}: {_why(error)}", fix) from None
+        raise SourceError(f"cannot use known_hosts_file {path}: {_why(error)}", fix) from None
 
 
 def _from_file(settings: SshSettings) -> Sequence[asyncssh.SSHKeyPair]:
@@ -62,20 +62,20 @@ def _from_file(settings: SshSettings) -> Sequence[asyncssh.SSHKeyPair]:
         return asyncssh.load_keypairs([str(settings.key_file)], passphrase)
     except (OSError, ValueError) as error:
         fix = "Point key_file at a readable private key, and set passphrase if it has one."
-        raise MachineError(f"cannot use key_file {settings.key_file}: {_why(error)}", fix) from None
+        raise SourceError(f"cannot use key_file {settings.key_file}: {_why(error)}", fix) from None
 
 
 async def _from_agent(held: AsyncExitStack) -> Sequence[asyncssh.SSHKeyPair]:
     fix = "Start the bot with SSH_AUTH_SOCK set, and load a key with ssh-add."
     if not (socket := os.environ.get("SSH_AUTH_SOCK")):
-        raise MachineError("cannot use the SSH agent: SSH_AUTH_SOCK is not set", fix)
+        raise SourceError("cannot use the SSH agent: SSH_AUTH_SOCK is not set", fix)
     try:
         agent = await held.enter_async_context(asyncssh.connect_agent(socket))
         keys = await agent.get_keys()
     except (OSError, ValueError) as error:
-        raise MachineError(f"cannot use the SSH agent: {_why(error)}", fix) from None
+        raise SourceError(f"cannot use the SSH agent: {_why(error)}", fix) from None
     if not keys:
-        raise MachineError("the SSH agent holds no key", fix)
+        raise SourceError("the SSH agent holds no key", fix)
     return keys
 
 

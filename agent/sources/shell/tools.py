@@ -12,9 +12,9 @@ from agent.catalog import Catalog
 from agent.evidence import Finding
 from agent.sources.protocols import CommandOutput, Shell, SourceError
 from agent.sources.shell.local import LocalMachine
-from agent.sources.shell.machine import Machine, failed
+from agent.sources.shell.machine import Machine
 from agent.sources.shell.remote import RemoteMachine
-from agent.sources.source import Check
+from agent.sources.source import Check, failed_check
 from agent.tools.context import ToolContext
 from agent.tools.tool import ShortText, Tool, describe_errors
 from config.command_lines import filled
@@ -219,7 +219,7 @@ async def _look_for(name: str, program: str, machine: Machine) -> Check:
         argv = ["/bin/sh", "-c", _IS_INSTALLED, "sh", program]
         outcome = await machine.run(argv, _CONNECT_SECONDS, 8000)
     except SourceError as error:
-        return failed(label, error)
+        return failed_check(label, error)
     finally:
         await machine.close()
     if outcome.status == 0:

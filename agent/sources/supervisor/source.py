@@ -12,8 +12,9 @@ import httpx
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from agent.analysis.runtime_state import Instance, ServiceStatus
+from agent.sources.common.http import basic_auth
 from agent.sources.protocols import Controls, InstanceControls, Signal, SourceError, Subject
-from agent.sources.source import Check, Hosting, Source, Surroundings
+from agent.sources.source import Check, Hosting, Source, Surroundings, failed_check
 from agent.sources.supervisor.settings import SupervisorSettings
 from memory.capped_http import BadAnswer, capping_hooks
 from memory.db.lock_scope import check_held
@@ -94,7 +95,7 @@ class Supervisor(Source):
             version = await _call(self._settings, "getSupervisorVersion")
         except SourceError as error:
             fix = "Check that supervisord runs, and that this user may reach its url."
-            return [Check("connection", "failed", str(error), fix)]
+            return [failed_check("connection", error, fix)]
         return [Check("connection", "ok", f"supervisor {version}")]
 
 
@@ -226,12 +227,9 @@ def _client(source: SupervisorSettings) -> httpx.AsyncClient:
         # With a transport of its own, a client takes no proxy from the environment.
         path = source.url.removeprefix("unix://")
         transport = httpx.AsyncHTTPTransport(uds=path, verify=default_tls())
-    auth = None
-    if source.username is not None:
-        auth = (source.username, source.password.get_secret_value() if source.password else "")
     return httpx.AsyncClient(
         transport=transport,
-        auth=auth,
+        auth=basic_auth(source.username, source.password),
         verify=default_tls(),
         timeout=None,
         event_hooks=capping_hooks(),

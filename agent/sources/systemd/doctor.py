@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from agent.sources.protocols import SourceError
-from agent.sources.shell.machine import failed
-from agent.sources.source import Check
+from agent.sources.source import Check, failed_check
 from agent.sources.systemd.host import Host
 from agent.sources.systemd.settings import SystemdSettings
 
@@ -13,14 +12,14 @@ async def check_host(host: Host, units: Sequence[str], settings: SystemdSettings
     try:
         version = await host.version()
     except SourceError as error:
-        return [failed(f"{host.name}: connection", error)]
+        return [failed_check(f"{host.name}: connection", error)]
     checks = [Check(f"{host.name}: connection", "ok", f"systemd {version}"), await _journal(host)]
     checks += [await _unit(host, unit) for unit in units]
     if not settings.user_manager:
         try:
             checks += await _permissions(host, units, settings.sudo)
         except SourceError as error:
-            checks.append(failed(f"{host.name}: restart", error))
+            checks.append(failed_check(f"{host.name}: restart", error))
     return checks
 
 
@@ -29,7 +28,7 @@ async def _journal(host: Host) -> Check:
     try:
         await host.require_journal()
     except SourceError as error:
-        return failed(name, error)
+        return failed_check(name, error)
     return Check(name, "ok", "readable")
 
 
@@ -38,7 +37,7 @@ async def _unit(host: Host, unit: str) -> Check:
     try:
         return Check(name, "ok", (await host.state(unit)).summary)
     except SourceError as error:
-        return failed(name, error)
+        return failed_check(name, error)
 
 
 async def _permissions(host: Host, units: Sequence[str], sudo: bool) -> list[Check]:

@@ -1,14 +1,14 @@
 """One machine's systemctl and journalctl."""
 
-import difflib
 import math
 import re
 from collections.abc import Sequence
 
 from pydantic import ValidationError
 
+from agent.sources.common.hints import did_you_mean
 from agent.sources.protocols import SourceError
-from agent.sources.shell.machine import CommandOutcome, Machine, MachineError
+from agent.sources.shell.machine import CommandOutcome, Machine
 from agent.sources.systemd.journal import failures_in
 from agent.sources.systemd.settings import SystemdSettings
 from agent.sources.systemd.state import UnitFailure, UnitState
@@ -48,7 +48,7 @@ class Host:
             raise SourceError(f"systemctl on {self.name} showed no state of {unit}") from None
         if state.is_missing:
             reason = f"{self.name} has no unit {unit}{await self._suggestion(unit)}"
-            raise MachineError(reason, "Check the unit's name, hosts and user_manager.")
+            raise SourceError(reason, "Check the unit's name, hosts and user_manager.")
         return state
 
     async def journal(self, unit: str, start: float, end: float, max_bytes: int) -> CommandOutcome:
@@ -79,7 +79,7 @@ class Host:
         if "__CURSOR" not in outcome.stdout:
             why = self._said(outcome) or "it is empty, or this user may not read it"
             fix = "Add the user to the group systemd-journal, and check that journald stores logs."
-            raise MachineError(f"cannot read the journal on {self.name}: {why}", fix)
+            raise SourceError(f"cannot read the journal on {self.name}: {why}", fix)
 
     def action(self, verb: str, unit: str) -> list[str]:
         """What sudoers must allow."""
@@ -110,9 +110,8 @@ class Host:
         except SourceError:
             return ""
         names = [line.split()[0] for line in listing.splitlines() if line.strip()]
-        stems = {name.removesuffix(".service").casefold(): name for name in names}
-        nearest = difflib.get_close_matches(unit.removesuffix(".service").casefold(), stems, n=1)
-        return f"; did you mean {stems[nearest[0]]}?" if nearest else ""
+        stems = {name.removesuffix(".service"): name for name in names}
+        return did_you_mean(unit.removesuffix(".service"), stems)
 
     def _journal_query(self, unit: str, start: float, end: float) -> list[str]:
         option = "--user-unit" if self._settings.user_manager else "--unit"
@@ -126,11 +125,11 @@ class Host:
             raise SourceError(f"{what} on {self.name} printed too much")
         if outcome.status is None:
             reason = f"{what} on {self.name} did not answer within {seconds:g} s"
-            raise MachineError(reason, "Check the host's load, or raise timeout_seconds.")
+            raise SourceError(reason, "Check the host's load, or raise timeout_seconds.")
         if outcome.status:
             why = self._said(outcome) or f"exit status {outcome.status}"
             fix = "Check that the host runs systemd 236 or later, and that this user may ask it."
-            raise MachineError(f"{what} failed on {self.name}: {why}", fix)
+            raise SourceError(f"{what} failed on {self.name}: {why}", fix)
 
     def _said(self, outcome: CommandOutcome) -> str:
         return shorten(self._redactor.redact(outcome.stderr[:8000]), 300)
@@ -138,5 +137,5 @@ class Host:
 
 def _checked(unit: str) -> str:
     if not _UNIT_NAME.fullmatch(unit):
-        raise MachineError(f"{unit!r} is not the name of one unit", "Name it in full.")
+        raise SourceError(f"{unit!r} is not the name of one unit", "Name it in full.")
     return unit

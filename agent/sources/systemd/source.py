@@ -2,8 +2,8 @@
 
 import asyncio
 
-from agent.analysis.digests import LogDigest, Window
-from agent.sources.protocols import Logs, Signal, SourceError, Subject
+from agent.sources.common.log_records import MisconfiguredLogs
+from agent.sources.protocols import Logs, Signal, Subject
 from agent.sources.shell.local import LocalMachine
 from agent.sources.shell.machine import Machine
 from agent.sources.shell.remote import RemoteMachine
@@ -38,7 +38,8 @@ class Systemd(Source):
         if settings is None:
             return None
         if unknown := sorted(settings.match.keys() - {"unit"}):
-            return Signal(_BadMatch(unknown[0]), f"journal {self.name}")
+            reason = f"logs.match of a systemd source takes unit, not {unknown[0]!r}"
+            return Signal(MisconfiguredLogs(reason), f"journal {self.name}")
         return self._journal(full_name(settings.match.get("unit") or subject.names[0]))
 
     def controls(self, name: str) -> UnitControls:
@@ -54,13 +55,3 @@ class Systemd(Source):
 
     def _journal(self, unit: str) -> Signal[Logs]:
         return Signal(Unit(unit, self._hosts, self.around), f"journal {self.name}: {unit}")
-
-
-class _BadMatch:
-    """Ignoring the key would show another unit's logs under this service's name."""
-
-    def __init__(self, key: str) -> None:
-        self._key = key
-
-    async def digest(self, window: Window, keyword: str | None = None) -> LogDigest:
-        raise SourceError(f"logs.match of a systemd source takes unit, not {self._key!r}")

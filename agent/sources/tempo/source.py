@@ -4,10 +4,8 @@ import json
 import math
 from urllib.parse import urlencode
 
-from pydantic import SecretStr
-
 from agent.analysis.traces.ids import canonical_id
-from agent.sources.common.http import HttpApi
+from agent.sources.common.http import HttpApi, with_header
 from agent.sources.common.together import together
 from agent.sources.common.trace_stores.api import Hits, Search, TraceApi
 from agent.sources.common.trace_stores.attributes import ParsedTrace
@@ -25,9 +23,7 @@ class Tempo(TraceStore):
 
 class TempoApi(TraceApi):
     def __init__(self, settings: TempoSettings, redactor: Redactor) -> None:
-        if settings.tenant:
-            headers = {**settings.headers, "X-Scope-OrgID": SecretStr(settings.tenant)}
-            settings = settings.model_copy(update={"headers": headers})
+        settings = with_header(settings, "X-Scope-OrgID", settings.tenant)
         super().__init__(HttpApi("Tempo", settings, redactor), settings, redactor)
         self._settings = settings
 

@@ -92,7 +92,7 @@ async def _read(signal: str, reading: Awaitable[Check] | None, wording: Wording)
     except NotStarted as error:
         return Check(signal, "warning", str(error), "Check again once it runs.")
     except SourceError as error:
-        return Check(signal, "failed", str(error), getattr(error, "fix", "") or _FIXES[signal])
+        return Check(signal, "failed", str(error), error.fix or _FIXES[signal])
 
 
 async def _status(runtime: Runtime, wording: Wording) -> Check:

@@ -6,7 +6,8 @@ import pytest
 import stamina
 from aiohttp import web
 
-from agent.sources.common.http import HttpApi, HttpError, failed_check
+from agent.sources.common.http import HttpApi, HttpError
+from agent.sources.source import failed_check
 from config.sources import HttpSourceSettings
 from memory.capped_http import MAX_BYTES
 from tests.emulators.loopback import serve
@@ -33,7 +34,9 @@ class Server:
 
     def api(self, redactor=None, **settings):
         settings = {"url": f"http://{self.address}", "timeout_seconds": 60, **settings}
-        self.apis.append(HttpApi("Store", HttpSourceSettings(**settings), redactor))
+        self.apis.append(
+            HttpApi("Store", HttpSourceSettings(**settings), redactor or around().redactor)
+        )
         return self.apis[-1]
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from agent.sources.loki.settings import LokiSettings
 from agent.sources.loki.source import Loki
-from agent.sources.protocols import SourceError, Subject
+from agent.sources.protocols import Part, SourceError, Subject
 from config.services import LogSettings
 from memory.clock import StoppedClock
 from tests.emulators.loki import fake_loki
@@ -137,3 +137,14 @@ async def test_the_check_names_the_labels_or_the_missing_tenant(server, log_stor
     assert (labels.detail, queries.state) == ("service: app; namespace: namespace; pod: pod", "ok")
     async with source(server, tenant=None) as loki:
         assert [(c.state, c.fix) for c in await loki.check()] == [("failed", "Set tenant.")]
+
+
+async def test_what_is_known_of_a_cron_jobs_earlier_runs_is_let_go(server):
+    server.push({"app": "report"}, NOW - 5, "done")
+    async with source(server) as loki:
+        held = []
+        for run in range(4):
+            await loki.discover([Subject("report", parts=(Part("Job", f"report-{run}"),))])
+            held.append(len(loki._answers) + len(loki._locks))
+            await loki.around.clock.sleep(3600)
+    assert len(set(held)) == 1

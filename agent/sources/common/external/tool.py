@@ -16,6 +16,7 @@ from agent.request import ToolCall
 from agent.sources.common.external.answers import ToolAnswer, as_finding, one_line
 from agent.sources.common.external.settings import ExtensionSettings
 from agent.sources.common.external.signature import parameters_of
+from agent.sources.common.hints import some_of
 from agent.sources.protocols import Controls, SourceError
 from agent.sources.source import Check, Surroundings
 from agent.tools.context import ToolContext
@@ -24,7 +25,6 @@ from memory.phrases import Refusal, say
 
 LONGEST_CALL_ON_A_CARD = 1000
 _LONGEST_DESCRIPTION = 140
-_MOST_NAMES_LISTED = 10
 
 
 class ExternalTool(Tool[Finding | Change]):
@@ -127,7 +127,7 @@ def tool_checks(settings: ExtensionSettings, available: Collection[str]) -> list
         detail += f"; {hidden} hidden"
     checks = [Check("tools", "ok" if offered else "warning", detail)]
     if acting:
-        checks.append(Check("approval", "ok", f"a card is needed for {listed(acting)}"))
+        checks.append(Check("approval", "ok", f"a card is needed for {some_of(acting)}"))
     for setting, named in (("tools", settings.tools or []), ("read_only", settings.read_only)):
         for name in named:
             if name not in available:
@@ -137,8 +137,3 @@ def tool_checks(settings: ExtensionSettings, available: Collection[str]) -> list
             elif name not in offered:
                 checks.append(Check(setting, "warning", f"{name} is hidden", "Add it to tools."))
     return checks
-
-
-def listed(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_NAMES_LISTED
-    return ", ".join(names[:_MOST_NAMES_LISTED]) + (f" and {more} more" if more > 0 else "")

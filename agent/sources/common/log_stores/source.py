@@ -1,13 +1,12 @@
 """The part of a log store's source that does not depend on its query language."""
 
 import asyncio
-import difflib
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 from agent.analysis.ahead import MOST_ZONE_SECONDS, Ahead
 from agent.analysis.digests import LogDigest, Window
@@ -30,16 +29,6 @@ AnswerT = TypeVar("AnswerT")
 _REMEMBER_SECONDS = 600
 _WORKER_SECONDS = 60
 _FRESH_SECONDS = 3600
-# A pod's suffixes never hold i, o, u or y, so "web-worker-x7k2p" is no pod of "web".
-_SUFFIX = "[0-9a-hj-np-tv-xz]"
-_POD_SUFFIXES = {
-    "Deployment": f"-{_SUFFIX}{{5,10}}-[a-z0-9]{{5}}",
-    "Rollout": f"-{_SUFFIX}{{5,10}}-[a-z0-9]{{5}}",
-    "CronJob": f"-[0-9]+-{_SUFFIX}{{5}}",
-    "Job": f"(-[0-9]+)?-{_SUFFIX}{{5}}",
-    "StatefulSet": "-[0-9]+",
-    "DaemonSet": f"-{_SUFFIX}{{5}}",
-}
 
 
 class LogStore(Source, ABC):
@@ -52,7 +41,7 @@ class LogStore(Source, ABC):
         self.page_size = page_size
         self._absent: set[str] = set()
         self._answers: dict[Hashable, tuple[float, Any]] = {}
-        self._locks: dict[Hashable, asyncio.Lock] = {}
+        self._locks: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
 
     @abstractmethod
     async def locate(self, subject: Subject, settings: LogSettings | None) -> Selection:
@@ -79,6 +68,9 @@ class LogStore(Source, ABC):
 
     async def discover(self, known: Sequence[Subject]) -> Discovery:
         """Learns which services are not here, so that another source may be tried for them."""
+        # A subject changes with each of its Jobs, so most of its keys are never asked for again.
+        oldest = self.around.clock.now() - _REMEMBER_SECONDS
+        self._answers = {key: each for key, each in self._answers.items() if each[0] >= oldest}
         # A failure is told by the reading that meets it, and by `check`.
         with suppress(SourceError):
             await self.survey()
@@ -147,25 +139,6 @@ class StoredLogs:
     async def transcript(self, window: Window) -> Transcript:
         selection = await self.store.selection(self.subject, self.settings)
         return await transcribe_store(selection, window, self.store.page_size, self.store.around)
-
-
-def pod_pattern(subject: Subject) -> str | None:
-    """Matches the whole name of a workload's pod, in Lucene's syntax and in RE2's."""
-    name = subject.runs_as or subject.name
-    if subject.pod_name_pattern:
-        return subject.pod_name_pattern
-    if subject.kind not in _POD_SUFFIXES or not re.fullmatch(r"[a-z0-9.-]+", name):
-        return None
-    return name.replace(".", "[.]") + _POD_SUFFIXES[subject.kind]
-
-
-def suggestion(wrong: str, right: Iterable[str]) -> str:
-    """To follow a message: the nearest right name or, if none is near, a few that exist."""
-    names = sorted(set(right))
-    folded = {name.casefold(): name for name in names}
-    if near := difflib.get_close_matches(wrong.casefold(), folded, n=1):
-        return f"; did you mean {folded[near[0]]}?"
-    return f"; it has {', '.join(names[:8])}{', …' * (len(names) > 8)}" if names else ""
 
 
 def freshness_check(source: str, last: float | None, now: float) -> Check:

@@ -6,11 +6,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from agent.sources.common.http import HttpApi, HttpError
+from agent.sources.common.http import HttpApi, HttpError, TooLarge
 from agent.sources.common.trace_stores.attributes import NAMESPACE, ParsedTrace
 from agent.sources.common.trace_stores.settings import TraceStoreSettings
 from agent.sources.common.worker import run_in_worker
-from memory.capped_http import TOO_LARGE
 from memory.redaction import Redactor
 
 _WORKER_SECONDS = 60
@@ -66,8 +65,8 @@ class TraceApi(ABC):
         """Traces with the ids in `held` are not read again."""
         try:
             hits = await self._search(search, frozenset(held))
-        except HttpError as error:
-            if not str(error).endswith(TOO_LARGE) or search.limit == 1:
+        except TooLarge:
+            if search.limit == 1:
                 raise
             return await self.search(replace(search, limit=max(1, search.limit // 4)), held)
         return hits._replace(is_full=len(hits.ids) >= search.limit)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from agent.analysis.traces.span import Span
 from agent.name_matching import fold
-from agent.sources.common.log_stores.source import pod_pattern
+from agent.sources.common.pod_names import pod_pattern
 from agent.sources.common.trace_stores.attributes import Origin, ParsedTrace
 from agent.sources.protocols import Subject
 

@@ -7,18 +7,17 @@ from typing import Any
 
 from agent.analysis.traces.ids import canonical_id
 from agent.analysis.traces.span import Span, TraceSample
-from agent.sources.common.http import failed_check
+from agent.sources.common.hints import some_of
 from agent.sources.common.trace_stores.api import Search, Selector, TraceApi
 from agent.sources.common.trace_stores.discovery import LOOKBACK_SECONDS, Discoverer, Estate
 from agent.sources.common.trace_stores.naming import Directory
 from agent.sources.common.trace_stores.sampling import Sampler
 from agent.sources.common.trace_stores.settings import TraceStoreSettings
 from agent.sources.protocols import Signal, SourceError, Subject, Traces
-from agent.sources.source import Check, Discovery, Source, Surroundings
+from agent.sources.source import Check, Discovery, Source, Surroundings, failed_check
 from memory.clock import iso_time
 
 _FRESH_SECONDS = 3600
-_MOST_NAMED = 8
 
 
 class TraceStore(Source):
@@ -88,9 +87,10 @@ class TraceStore(Source):
         strays = sorted((self._estate.selectors or {}).keys() - known)
         if not (strays and any(subject.kind for subject in self._known)):
             return []
-        listed = ", ".join(strays[:_MOST_NAMED]) + ", …" * (len(strays) > _MOST_NAMED)
         fix = "If one is a workload, add that name to its aliases."
-        return [Check(f"{self.name}: names", "warning", f"no workload is called {listed}", fix)]
+        return [
+            Check(f"{self.name}: names", "warning", f"no workload is called {some_of(strays)}", fix)
+        ]
 
 
 @dataclass(frozen=True)

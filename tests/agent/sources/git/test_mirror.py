@@ -164,3 +164,9 @@ async def test_reads_are_bounded_and_a_limited_channel_keeps_to_its_paths(repo, 
             await read(read_commit, repository, True, commit="v3", path="payroll"),
         ]
     assert "salar" not in "".join(limited)
+
+
+async def test_a_part_of_a_repository_is_refused_with_the_settings_meant(repo, tmp_path):
+    [check] = await checked(tmp_path / "data", folder=str(repo.folder / "orders"))
+    assert check.state == "failed"
+    assert check.detail.endswith(f"set folder to {repo.folder.resolve()}, and paths to orders")
