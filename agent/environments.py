@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 from agent.catalog import Catalog, Service, Shared
-from agent.sources.protocols import Alerts, RequestSurvey, Survey
+from agent.sources.protocols import Alerts
 from agent.tools.edits import UsedObjects
+from agent.tools.overview import RequestSurvey, Survey
 from agent.tools.tool import Tool
 from memory.phrases import say
 

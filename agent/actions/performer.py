@@ -6,6 +6,7 @@ from collections.abc import Callable
 import structlog
 
 from agent.actions.action import Action, ActionState, Proposal, call_owners, describe_action
+from agent.actions.controls import Controls
 from agent.actions.guard import Guard
 from agent.actions.ledger import Ledger
 from agent.actions.outcome import OutcomeWatch
@@ -17,7 +18,7 @@ from agent.actions.verification import Verifier
 from agent.change import Change, Operation
 from agent.environments import Environments
 from agent.request import ToolCall
-from agent.sources.protocols import Controls, Runtime, SourceError
+from agent.sources.protocols import Runtime, SourceError
 from agent.tools.describing import describe_status
 from agent.tools.registry import action_tools
 from config.settings import Settings

@@ -5,10 +5,10 @@ from typing import ClassVar, Literal, TypeVar
 
 from pydantic.alias_generators import to_snake
 
+from agent.actions.controls import Controls
 from agent.actions.traits import ActionTraits
 from agent.change import Change, Operation
 from agent.definitions import import_definitions
-from agent.sources.protocols import Controls
 from agent.tools.phrasing import Phrasing
 from agent.tools.registry import declare, declared_tools
 from agent.tools.tool import FunctionTool, Tool

@@ -9,6 +9,7 @@ from pkgutil import resolve_name
 
 import structlog
 
+from agent.actions.controls import Controls
 from agent.catalog import Shared
 from agent.change import Change
 from agent.definitions import import_definitions
@@ -16,7 +17,7 @@ from agent.environments import Environments
 from agent.inventory.capabilities import Binder
 from agent.inventory.merge import Member, merge_services
 from agent.sources.git.settings import implied_sources
-from agent.sources.protocols import Alerts, Controls, SourceError
+from agent.sources.protocols import Alerts, SourceError
 from agent.sources.shell.tools import diagnostic_tool
 from agent.sources.source import Discovery, Source, Surroundings
 from agent.tools.tool import Tool

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Generic, Literal, NamedTuple, Protocol, TypeVar, runtime_checkable
@@ -10,7 +9,6 @@ from typing import TYPE_CHECKING, Generic, Literal, NamedTuple, Protocol, TypeVa
 from agent.analysis.alert import Alert
 from agent.analysis.digests import LogDigest, MetricDigest, Window
 from agent.analysis.runtime_state import Rollout, ServiceStatus
-from memory.db.lock_scope import check_may_finish
 
 if TYPE_CHECKING:
     from pydantic import JsonValue
@@ -19,7 +17,7 @@ if TYPE_CHECKING:
     from agent.analysis.traces.span import Span, TraceSample
 
     # It brings SQLAlchemy with it, which the processes that read logs do without.
-    from agent.change import Change, Operation
+    from agent.change import Change
     from memory.phrases import Phrase
 
 ReaderT = TypeVar("ReaderT", covariant=True)
@@ -236,32 +234,6 @@ class Workload(Protocol):
 
 
 @dataclass(frozen=True)
-class Unwell:
-    subject: Subject
-    since: float | None = None
-
-
-class Survey(Protocol):
-    async def unwell(self) -> list[Unwell]:
-        """Of all that the source runs, in a few requests: those that lack a ready instance, or
-        whose last run failed. The latest first."""
-
-
-@dataclass(frozen=True)
-class Rise:
-    service: str
-    # Otherwise it is slower.
-    is_failing: bool
-    # The share of requests that fail, or how many times as long they take.
-    size: float
-
-
-class RequestSurvey(Protocol):
-    async def risen(self, subjects: Sequence[Subject], window: Window) -> list[Rise]:
-        """Of all these, in a few requests: those whose errors or latency rose in the window."""
-
-
-@dataclass(frozen=True)
 class CommandOutput:
     # The host or pod that it ran on.
     where: str
@@ -283,58 +255,3 @@ class Shell(Protocol):
 class Alerts(Protocol):
     async def firing(self) -> list[Alert]:
         """Muted ones included."""
-
-
-@dataclass(frozen=True)
-class QueryResult:
-    series: list[Series]
-    # How many there were before the cap.
-    total: int
-    warnings: Sequence[str] = ()
-    link: str | None = None
-
-
-class MetricQueries(Protocol):
-    async def metric_names(self, window: Window, subject: Subject | None) -> list[str]: ...
-
-    async def query(self, promql: str, window: Window) -> QueryResult: ...
-
-
-class Controls(Protocol):
-    """Changes a monitored system. Only `agent.actions` is handed one (invariant 1).
-
-    `began` is when the action started. It is stored, and so can mark what the action wrote.
-    A subclass may instead have methods of its own, for its source's actions to call.
-    """
-
-    async def perform(self, operation: Operation, began: float) -> str | None:
-        """Called once, and never retried. It may give the system's answer, for the card."""
-        raise SourceError(f"this source cannot {operation.verb}")
-
-    async def took_effect(self, operation: Operation, began: float) -> bool | None:
-        """Looks, after a crash or a failure. None if that cannot be told from the target."""
-        return None
-
-
-class InstanceControls(Controls):
-    """Controls of a runtime with declared instances. Each call returns in the new state."""
-
-    async def restart_instance(self, instance: str) -> None:
-        await self.stop_instance(instance)
-        # A replica that was frozen here may wake much later.
-        check_may_finish()
-        await self.start_instance(instance)
-
-    @abstractmethod
-    async def start_instance(self, instance: str) -> None: ...
-
-    @abstractmethod
-    async def stop_instance(self, instance: str) -> None: ...
-
-    async def perform(self, operation: Operation, began: float) -> None:
-        operate = {
-            "restart": self.restart_instance,
-            "start": self.start_instance,
-            "stop": self.stop_instance,
-        }[operation.verb]
-        await operate(operation.instance)

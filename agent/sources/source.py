@@ -6,9 +6,9 @@ from datetime import tzinfo
 from pathlib import Path
 from typing import Any, Literal
 
+from agent.actions.controls import Controls
 from agent.sources.protocols import (
     Alerts,
-    Controls,
     Logs,
     Metrics,
     Runtime,

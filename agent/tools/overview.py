@@ -1,10 +1,14 @@
 """The tools that take in all services at a glance, to tell the sweep which to read."""
 
 import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
 
+from agent.analysis.digests import Window
 from agent.catalog import Catalog
 from agent.evidence import Finding
-from agent.sources.protocols import RequestSurvey, Subject, Survey
+from agent.sources.protocols import Subject
 from agent.tools.context import ToolContext
 from agent.tools.registry import read_tool
 from agent.tools.traits import Swept, ToolTraits
@@ -34,6 +38,32 @@ _STEADY = message(
     en="errors and latency have not risen in any service that has request metrics",
     zh="有请求指标的服务，错误率和延迟均未上升",
 )
+
+
+@dataclass(frozen=True)
+class Unwell:
+    subject: Subject
+    since: float | None = None
+
+
+class Survey(Protocol):
+    async def unwell(self) -> list[Unwell]:
+        """Of all that the source runs, in a few requests: those that lack a ready instance, or
+        whose last run failed. The latest first."""
+
+
+@dataclass(frozen=True)
+class Rise:
+    service: str
+    # Otherwise it is slower.
+    is_failing: bool
+    # The share of requests that fail, or how many times as long they take.
+    size: float
+
+
+class RequestSurvey(Protocol):
+    async def risen(self, subjects: Sequence[Subject], window: Window) -> list[Rise]:
+        """Of all these, in a few requests: those whose errors or latency rose in the window."""
 
 
 @read_tool(

@@ -7,7 +7,8 @@ import pytest
 from agent.actions.kinds.rollback import RollbackService
 from agent.actions.kinds.scale import ScaleService
 from agent.catalog import Service
-from agent.sources.protocols import Runtime, Signal, SourceError, Survey, Workload
+from agent.sources.protocols import Runtime, Signal, SourceError, Workload
+from agent.tools.overview import Survey
 from memory.keys import ServiceKey
 from memory.phrases import Refusal, verbatim
 from tests.servers.cluster import manifest

@@ -4,10 +4,11 @@ import asyncio
 
 import numpy as np
 
+from agent.actions.controls import InstanceControls
 from agent.analysis.runtime_state import Instance, ServiceStatus
 from agent.inventory.inventory import make_sources
 from agent.sources.files.metric_files import digest_matching, one_series
-from agent.sources.protocols import InstanceControls, Signal
+from agent.sources.protocols import Signal
 from agent.sources.source import Hosting, Source
 from tests.support.full_bot import World
 from tests.support.sources import around

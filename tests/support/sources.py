@@ -4,19 +4,11 @@ from datetime import UTC
 
 from agent.catalog import Service, Shared
 from agent.sources.files.access_logs import AccessLogs
-from agent.sources.protocols import (
-    Alerts,
-    Logs,
-    MetricQueries,
-    Metrics,
-    Runtime,
-    Shell,
-    Signal,
-    Survey,
-    Workload,
-)
+from agent.sources.prometheus.tools.exploring import MetricQueries
+from agent.sources.protocols import Alerts, Logs, Metrics, Runtime, Shell, Signal, Workload
 from agent.sources.source import Surroundings
 from agent.tools.context import ToolContext
+from agent.tools.overview import Survey
 from agent.tools.tool import Tool
 from bot.views.words import Words
 from memory.clock import Clock

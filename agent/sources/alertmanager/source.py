@@ -9,12 +9,13 @@ from typing import Any, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, Field
 
+from agent.actions.controls import Controls
 from agent.alerts.firing import ALWAYS_FIRING
 from agent.analysis.alert import Alert
 from agent.analysis.severity import rank_of, severity_of
 from agent.sources.alertmanager.settings import AlertmanagerSettings
 from agent.sources.common.http import HttpApi, HttpError
-from agent.sources.protocols import Alerts, Controls, SourceError
+from agent.sources.protocols import Alerts, SourceError
 from agent.sources.source import Check, Source, Surroundings, failed_check
 from memory.phrases import shorten
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, JsonValue
 
+from agent.actions.controls import Controls
 from agent.actions.registry import TargetOutcome
 from agent.change import Operation
 from agent.sources.common.http import HttpError
@@ -15,7 +16,7 @@ from agent.sources.kubernetes.cluster import Cluster
 from agent.sources.kubernetes.kinds.runs import ended_at, failure_of
 from agent.sources.kubernetes.new_runs import digest_of_run, new_run, run_name
 from agent.sources.kubernetes.objects import Json, name_of, quantity
-from agent.sources.protocols import Controls, SourceError
+from agent.sources.protocols import SourceError
 from memory.db.lock_scope import check_held
 from memory.phrases import Refusal, say
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from agent.actions.controls import Controls
 from agent.sources.common.log_records import MisconfiguredLogs
 from agent.sources.kubernetes.actions.common import Cordoning, Remedies
 from agent.sources.kubernetes.browsing.edits import ClusterEdits
@@ -27,10 +28,11 @@ from agent.sources.kubernetes.tools.capacity import Capacity
 from agent.sources.kubernetes.tools.nodes import Nodes
 from agent.sources.kubernetes.tools.objects import ClusterReading
 from agent.sources.kubernetes.workload import KubernetesWorkload
-from agent.sources.protocols import Controls, Logs, Signal, Subject, Survey
+from agent.sources.protocols import Logs, Signal, Subject
 from agent.sources.source import Check, Discovery, Found, Hosting, Source, Surroundings
 from agent.tools.deploys import EditHistory
 from agent.tools.edits import UsedObjects
+from agent.tools.overview import Survey
 from config.services import LogSettings
 
 

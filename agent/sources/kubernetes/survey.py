@@ -14,7 +14,8 @@ from agent.sources.kubernetes.kinds.runs import (
     started_at,
 )
 from agent.sources.kubernetes.objects import condition, created, dig, is_live, is_ready, seconds
-from agent.sources.protocols import Subject, Unwell
+from agent.sources.protocols import Subject
+from agent.tools.overview import Unwell
 
 # Dating one takes a list of pods.
 _MOST_DATED = 200

@@ -5,10 +5,11 @@ import importlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from agent.actions.controls import Controls
 from agent.sources.common.external.tool import ExternalControls, ExternalTool, tool_checks
 from agent.sources.common.hints import some_of
 from agent.sources.mcp.settings import McpSettings
-from agent.sources.protocols import Controls, SourceError, Subject
+from agent.sources.protocols import SourceError, Subject
 from agent.sources.source import Check, Discovery, Source, Surroundings, failed_check
 
 if TYPE_CHECKING:

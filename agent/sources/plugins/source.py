@@ -9,19 +9,12 @@ from typing import Any
 
 import structlog
 
+from agent.actions.controls import Controls
 from agent.sources.common.external.answers import one_line
 from agent.sources.common.external.tool import ExternalControls, tool_checks
 from agent.sources.plugins.settings import PluginSettings
 from agent.sources.plugins.tool import PluginTool, contained
-from agent.sources.protocols import (
-    Alerts,
-    Controls,
-    Logs,
-    Metrics,
-    Signal,
-    SourceError,
-    Subject,
-)
+from agent.sources.protocols import Alerts, Logs, Metrics, Signal, SourceError, Subject
 from agent.sources.source import (
     Check,
     Discovery,

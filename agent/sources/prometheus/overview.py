@@ -12,7 +12,8 @@ from agent.sources.prometheus.identity import selectors
 from agent.sources.prometheus.locating import candidates
 from agent.sources.prometheus.promql import Labels, braced, exactly, joined, like
 from agent.sources.prometheus.survey import LabelSurvey, take_survey
-from agent.sources.protocols import Rise, SourceError, Subject
+from agent.sources.protocols import SourceError, Subject
+from agent.tools.overview import Rise
 
 _MOST_ROWS = 50
 _RECENT_SECONDS = 300

@@ -14,7 +14,8 @@ from agent.sources.prometheus.bounds import check_bounds, metrics_in
 from agent.sources.prometheus.links import graph_link
 from agent.sources.prometheus.locating import candidates
 from agent.sources.prometheus.promql import Labels, Matcher, braced, series_name
-from agent.sources.protocols import QueryResult, Series, SourceError, Subject
+from agent.sources.prometheus.tools.exploring import QueryResult
+from agent.sources.protocols import Series, SourceError, Subject
 
 MOST_POINTS = 120
 _MOST_MATCHERS_CHECKED = 4

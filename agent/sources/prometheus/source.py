@@ -18,15 +18,10 @@ from agent.sources.prometheus.queries import Queries
 from agent.sources.prometheus.settings import PrometheusSettings
 from agent.sources.prometheus.skipped import check_skipped
 from agent.sources.prometheus.survey import LabelSurvey, take_survey
-from agent.sources.protocols import (
-    MetricQueries,
-    Metrics,
-    RequestSurvey,
-    Signal,
-    SourceError,
-    Subject,
-)
+from agent.sources.prometheus.tools.exploring import MetricQueries
+from agent.sources.protocols import Metrics, Signal, SourceError, Subject
 from agent.sources.source import Check, Discovery, Source, Surroundings
+from agent.tools.overview import RequestSurvey
 from config.services import MetricSettings
 
 

@@ -11,9 +11,10 @@ from xml.parsers.expat import ExpatError
 import httpx
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from agent.actions.controls import Controls, InstanceControls
 from agent.analysis.runtime_state import Instance, ServiceStatus
 from agent.sources.common.http import basic_auth
-from agent.sources.protocols import Controls, InstanceControls, Signal, SourceError, Subject
+from agent.sources.protocols import Signal, SourceError, Subject
 from agent.sources.source import Check, Hosting, Source, Surroundings, failed_check
 from agent.sources.supervisor.settings import SupervisorSettings
 from memory.capped_http import BadAnswer, capping_hooks

@@ -4,7 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
-from agent.sources.protocols import InstanceControls, SourceError
+from agent.actions.controls import InstanceControls
+from agent.sources.protocols import SourceError
 from agent.sources.systemd.host import Host
 from agent.sources.systemd.unit import host_named
 

@@ -4,7 +4,8 @@ import pytest
 
 from agent.catalog import Catalog, Shared
 from agent.graph.looking import MOST_SERVICES
-from agent.sources.protocols import Subject, Unwell
+from agent.sources.protocols import Subject
+from agent.tools.overview import Unwell
 from tests.support.agent_only import Runtime, agent_alone, service, shift
 from tests.support.sources import sharing
 

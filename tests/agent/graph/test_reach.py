@@ -7,7 +7,8 @@ import pytest
 from agent.analysis.alert import Alert
 from agent.catalog import Catalog, Shared
 from agent.request import Guidance
-from agent.sources.protocols import Subject, Unwell
+from agent.sources.protocols import Subject
+from agent.tools.overview import Unwell
 from tests.support.agent_only import Runtime, agent_alone, service, shift
 from tests.support.sources import sharing
 from tests.support.telemetry import NOW

@@ -10,8 +10,8 @@ from agent.catalog import Catalog
 from agent.evidence import SWEEP, Evidence
 from agent.graph.nodes.illustrate import illustrate
 from agent.sources.files.metric_files import MetricFiles
-from agent.sources.prometheus.tools.exploring import list_metrics, query_promql
-from agent.sources.protocols import QueryResult, Series
+from agent.sources.prometheus.tools.exploring import QueryResult, list_metrics, query_promql
+from agent.sources.protocols import Series
 from agent.sources.recorded.incident import load_incident
 from agent.tools.series import read_metric_series
 from memory.phrases import Refusal

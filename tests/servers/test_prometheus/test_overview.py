@@ -1,6 +1,7 @@
 """Whose requests have begun to fail or slow, asked of all services at once."""
 
-from agent.sources.protocols import RequestSurvey, Subject
+from agent.sources.protocols import Subject
+from agent.tools.overview import RequestSurvey
 from tests.servers.prometheus_estate import CONVENTIONS, HOUR, workload
 
 WELL = [workload("web"), Subject("idle"), Subject("no-status"), Subject("moved")]

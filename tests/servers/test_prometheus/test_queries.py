@@ -2,7 +2,8 @@
 
 import pytest
 
-from agent.sources.protocols import MetricQueries, SourceError, Subject
+from agent.sources.prometheus.tools.exploring import MetricQueries
+from agent.sources.protocols import SourceError, Subject
 from tests.servers.prometheus_estate import HOUR, workload
 
 

@@ -6,8 +6,7 @@ from agent.catalog import Catalog, Shared
 from agent.sources.prometheus.conventions import conventions
 from agent.sources.prometheus.promql import filled
 from agent.sources.prometheus.splitting import split_by
-from agent.sources.prometheus.tools.exploring import list_metrics, query_promql
-from agent.sources.protocols import MetricQueries
+from agent.sources.prometheus.tools.exploring import MetricQueries, list_metrics, query_promql
 from agent.tools.series import read_metric_series
 from memory.keys import ServiceKey
 from memory.phrases import Refusal

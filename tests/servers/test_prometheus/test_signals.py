@@ -6,7 +6,8 @@ import httpx
 import pytest
 
 from agent.analysis.metrics.signals import is_harmful
-from agent.sources.protocols import MetricQueries, SourceError, Subject
+from agent.sources.prometheus.tools.exploring import MetricQueries
+from agent.sources.protocols import SourceError, Subject
 from tests.servers.prometheus_estate import (
     CACHE,
     CONVENTIONS,

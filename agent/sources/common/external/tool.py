@@ -9,6 +9,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
+from agent.actions.controls import Controls
 from agent.catalog import Catalog
 from agent.change import Change, Operation
 from agent.evidence import Finding
@@ -17,7 +18,7 @@ from agent.sources.common.external.answers import ToolAnswer, as_finding, one_li
 from agent.sources.common.external.settings import ExtensionSettings
 from agent.sources.common.external.signature import parameters_of
 from agent.sources.common.hints import some_of
-from agent.sources.protocols import Controls, SourceError
+from agent.sources.protocols import SourceError
 from agent.sources.source import Check, Surroundings
 from agent.tools.context import ToolContext
 from agent.tools.tool import Tool

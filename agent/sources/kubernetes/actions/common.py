@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import Protocol
 
+from agent.actions.controls import Controls
 from agent.actions.registry import ActionKind, TargetOutcome
 from agent.catalog import Catalog, Service
 from agent.change import Change, Operation
-from agent.sources.protocols import Controls, capability
+from agent.sources.protocols import capability
 
 
 @capability("refusal.not_on_kubernetes")

@@ -4,7 +4,8 @@ import asyncio
 import difflib
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Annotated, Protocol, runtime_checkable
 
 from pydantic import Field
@@ -14,7 +15,7 @@ from agent.analysis.metrics.curves import Curve, span_of
 from agent.catalog import Catalog, Service
 from agent.evidence import Finding
 from agent.sources.prometheus.hints import is_named, signals_among
-from agent.sources.protocols import MetricQueries, Metrics, QueryResult
+from agent.sources.protocols import Metrics, Series, Subject
 from agent.tools.context import ToolContext
 from agent.tools.registry import read_tool
 from agent.tools.series_figures import TableStyle
@@ -61,6 +62,21 @@ _NOTHING = message(
     "or a range is too short to hold two samples.",
     zh="查询没有返回序列：可能没有满足条件的数据，也可能是标签有误，或区间太短、不足两个样本。",
 )
+
+
+@dataclass(frozen=True)
+class QueryResult:
+    series: list[Series]
+    # How many there were before the cap.
+    total: int
+    warnings: Sequence[str] = ()
+    link: str | None = None
+
+
+class MetricQueries(Protocol):
+    async def metric_names(self, window: Window, subject: Subject | None) -> list[str]: ...
+
+    async def query(self, promql: str, window: Window) -> QueryResult: ...
 
 
 @runtime_checkable
