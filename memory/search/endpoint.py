@@ -15,6 +15,7 @@ from config.endpoints import may_use_proxy
 from config.memory import MemorySettings
 from memory.capped_http import BadAnswer, capping_hooks
 from memory.search.embedder import EmbeddingError, Vectors
+from memory.tls import default_tls
 
 _ATTEMPTS = 3
 _ADVICE = {
@@ -95,9 +96,8 @@ def _read(response: httpx.Response, count: int) -> Vectors:
 @asynccontextmanager
 async def open_endpoint(settings: MemorySettings) -> AsyncIterator[EmbeddingEndpoint]:
     key, url = settings.embedding_api_key, settings.embedding_url or ""
-    # Making a client reads the system's certificates.
-    client = await asyncio.to_thread(
-        httpx.AsyncClient,
+    client = httpx.AsyncClient(
+        verify=await asyncio.to_thread(default_tls),
         base_url=url.rstrip("/").removesuffix("/embeddings"),
         headers={"Authorization": f"Bearer {key.get_secret_value().strip()}"} if key else {},
         trust_env=may_use_proxy(url),
