@@ -1,16 +1,20 @@
-"""Lines and text at given pixels, straight on matplotlib's renderer.
+"""Lines and boxes at given pixels, straight on matplotlib's renderer, and Pillow's text over them.
 
-Its figures and axes take several times as long to set up as the drawing takes.
+Matplotlib's figures and axes take several times as long to set up as the drawing takes, and its
+text several times as long as Pillow's.
 """
 
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import cycle
 from typing import Any
 
-DPI = 110
+_DPI = 110
 # Large, because it is read on a phone.
-FONT_SIZE = 14
+_FONT_SIZE = 14
 
 _CHINESE_FONTS = (
     "Noto Sans CJK SC",
@@ -23,6 +27,8 @@ _CHINESE_FONTS = (
     "Hiragino Sans GB",
     "Microsoft YaHei",
 )
+
+_CHINESE = re.compile("([\u2e80-\ud7ff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff]+)")
 
 # From the top left corner.
 Point = tuple[float, float]
@@ -53,15 +59,15 @@ class Canvas:
     def __init__(self, width: int, height: int, families: list[str]) -> None:
         from matplotlib.backends.backend_agg import RendererAgg
 
-        self._renderer: Any = RendererAgg(width, height, DPI)  # type: ignore[no-untyped-call]
+        self._renderer: Any = RendererAgg(width, height, _DPI)  # type: ignore[no-untyped-call]
         self._height, self._families = height, families
+        self._texts: list[tuple[Point, str, Any, str]] = []
         self._pixels().fill(255)
 
     def line(self, points: Sequence[Point], pen: Pen) -> None:
         """One point alone is a dot."""
         from matplotlib.path import Path
-        from matplotlib.transforms import Affine2D
-
+        
         context = self._renderer.new_gc()
         context.set_foreground(pen.colour)
         context.set_alpha(pen.alpha)
@@ -72,35 +78,67 @@ class Canvas:
         if len(points) == 1:
             path = Path.circle(points[0], 2.5)
             context.set_linewidth(3.5)
-        self._renderer.draw_path(context, path, Affine2D().scale(1, -1).translate(0, self._height))
+        self._draw(context, path)
 
-    def text(self, at: Point, text: str, *, size: float = FONT_SIZE, align: float = 0) -> None:
-        """`at` is on the baseline: at the text's start, or with `align` 1 at its end."""
-        (x, y), text = at, " ".join(text.split())
-        if align:
-            x -= align * self.measure(text, size)
-        self._renderer.draw_text(
-            self._renderer.new_gc(), round(x), round(y), text, self._font(size), 0
-        )
+    def box(self, corner: Point, width: float, height: float, colour: str) -> None:
+        from matplotlib.colors import to_rgb
+        from matplotlib.path import Path
 
-    def measure(self, text: str, size: float = FONT_SIZE) -> float:
-        return float(self._renderer.get_text_width_height_descent(text, self._font(size), False)[0])
+        context = self._renderer.new_gc()
+        context.set_linewidth(0)
+        path = Path(Path.unit_rectangle().vertices * (width, height) + corner)
+        self._draw(context, path, to_rgb(colour))
+
+    def text(
+        self,
+        at: Point,
+        text: str,
+        *,
+        size: float = _FONT_SIZE,
+        align: float = 0,
+        colour: str = "black",
+    ) -> float:
+        """`at` is on the baseline: at the text's start, or with `align` 1 at its end. Gives the
+        x at which the text ends."""
+        fonts = cycle(_font(family, size) for family in self._families)
+        # Chinese and the rest alternate, as the fonts do.
+        parts = list(zip(_CHINESE.split(" ".join(text.split())), fonts, strict=False))
+        widths: list[float] = [font.getlength(part) for part, font in parts]
+        x = at[0] - align * sum(widths)
+        for (part, font), width in zip(parts, widths, strict=True):
+            self._texts.append(((round(x), round(at[1])), part, font, colour))
+            x += width
+        return x
 
     def png(self) -> bytes:
-        from PIL import Image
+        from PIL import Image, ImageDraw
 
-        image = io.BytesIO()
-        colours = Image.fromarray(self._pixels()).convert("RGB")
+        picture = Image.fromarray(self._pixels()).convert("RGB")
+        writer = ImageDraw.Draw(picture)
+        for at, text, font, colour in self._texts:
+            writer.text(at, text, colour, font, anchor="ls")
+        file = io.BytesIO()
         # With a palette it takes half the time, and a third of the bytes.
-        colours.quantize(method=Image.Quantize.FASTOCTREE).save(image, "png", compress_level=2)
-        return image.getvalue()
+        picture.quantize(method=Image.Quantize.FASTOCTREE).save(file, "png", compress_level=2)
+        return file.getvalue()
+
+    def _draw(self, context: Any, path: Any, fill: object = None) -> None:
+        from matplotlib.transforms import Affine2D
+
+        upright = Affine2D().scale(1, -1).translate(0, self._height)
+        self._renderer.draw_path(context, path, upright, fill)
 
     def _pixels(self) -> Any:
         import numpy as np
 
         return np.asarray(self._renderer.buffer_rgba())
 
-    def _font(self, size: float) -> Any:
-        from matplotlib.font_manager import FontProperties
 
-        return FontProperties(family=self._families, size=size)
+@cache
+def _font(family: str, points: float) -> Any:
+    from matplotlib.font_manager import FontProperties, findfont
+    from PIL import ImageFont
+
+    found = findfont(FontProperties(family=[family]))
+    pixels = points * _DPI / 72
+    return ImageFont.truetype(found.path, pixels, found.face_index, "", ImageFont.Layout.BASIC)

@@ -1,12 +1,14 @@
-import warnings
 from dataclasses import replace
 from datetime import UTC
+from io import BytesIO
 from zoneinfo import ZoneInfo
 
 import pytest
 from matplotlib.font_manager import fontManager
+from PIL import Image
 
 from bot.drawing.plot import ChartLabels, Plot, Trace, draw, time_marks, value_marks
+from bot.drawing.waterfall import Lane, WaterfallLabels, WaterfallPlot, draw_waterfall
 from bot.views import load_view
 
 ENGLISH = ChartLabels(
@@ -17,9 +19,9 @@ PLOT = Plot([Trace([0, 60, 120, 180], [2, 2, 9, 9])], 2, 120, [150], UTC, CHINES
 
 
 def test_no_label_comes_out_as_empty_boxes():
-    with warnings.catch_warnings():
-        warnings.filterwarnings("error", message=".*missing from font.*")
-        assert draw(PLOT).startswith(b"\x89PNG")
+    """Boxes are all alike, so two words would give the same picture."""
+    one, other = (replace(PLOT, labels=replace(CHINESE, onset=word)) for word in ("开始", "结束"))
+    assert draw(one) != draw(other) or draw(one) == draw(replace(PLOT, labels=ENGLISH))
 
 
 def test_with_no_chinese_font_the_labels_are_english(monkeypatch):
@@ -41,6 +43,16 @@ def test_several_series_are_drawn_with_their_earlier_period():
         for earlier in (None, then)
     ]
     assert len({*map(draw, plots), draw(replace(plots[0], traces=[lone, lone]))}) == 3
+
+
+def test_a_waterfall_shows_even_the_shortest_failure_over_the_call_that_overlaps_it():
+    labels = WaterfallLabels("Trace", "critical path", "failed", "")
+    lane = Lane("web", "GET /", "1 s", 0, [(500, 0, True), (0, 1000, False)], [])
+    picture = Image.open(BytesIO(draw_waterfall(WaterfallPlot([lane], labels, labels))))
+    (red, _, blue), (red_beside, _, blue_beside) = (
+        picture.convert("RGB").getpixel((x, 90)) for x in (495, 300)
+    )
+    assert red > blue and red_beside < blue_beside
 
 
 def test_a_chart_stored_with_one_series_still_loads():
