@@ -8,6 +8,7 @@ from agent.graph.budget import Budget
 from agent.graph.state import Scope
 from agent.request import Quote, Request, ToolCall
 from agent.tools.gateway import Gateway
+from memory.audit import Entry
 from memory.db.store import Store
 from memory.phrases import Phrase
 
@@ -47,9 +48,9 @@ class EvidenceLog:
         self.items = [*self.items, *found]
         return found
 
-    async def add(self, evidence: list[Evidence]) -> None:
+    async def add(self, evidence: list[Evidence], *calls: Entry) -> None:
         """What no tool was called for. It is already numbered."""
-        await self._gateway.keep(evidence)
+        await self._gateway.keep(evidence, *calls)
         self.items = [*self.items, *evidence]
 
     async def _may_reuse(self, scope: Scope, is_sweep: bool) -> bool:

@@ -193,8 +193,6 @@ def _legible(name: str) -> str:
 
 
 async def _keep(run: Run, state: State, finding: Finding) -> None:
-    store = run.store
-    await store.audit.record(state.request.entry("tool_call", data={"tool": MATCH_TOOL}))
     evidence = run.evidence.items
     item = Evidence(
         number=len(evidence) + 1,
@@ -203,4 +201,4 @@ async def _keep(run: Run, state: State, finding: Finding) -> None:
         at=max(each.at for each in evidence),
         finding=finding,
     )
-    await run.evidence.add([item])
+    await run.evidence.add([item], state.request.entry("tool_call", data={"tool": MATCH_TOOL}))

@@ -19,6 +19,17 @@ async def thread_cases(run: Run, request: Request) -> list[Case]:
     return [case for case in cases if case.environment == request.environment]
 
 
+def is_same_incident(earlier: Case, culprit: str | None) -> bool:
+    """The same service is blamed again, and the earlier case is neither refuted nor cured."""
+    blamed = earlier.service if earlier.root_cause else None
+    return culprit is not None and blamed == culprit and earlier.standing == "guessed"
+
+
+async def thread_case(run: Run, state: State) -> Case | None:
+    """The case of the thread's latest investigation of the same environment."""
+    return next(iter(await thread_cases(run, state.request)), None)
+
+
 async def case_to_add_to(run: Run, state: State, found: Case) -> Case | None:
     """None if the thread has no case, or if what was found is another incident."""
     cases = await thread_cases(run, state.request)

@@ -119,7 +119,8 @@ class Gateway:
         await self.keep(evidence)
         return evidence
 
-    async def keep(self, evidence: list[Evidence]) -> None:
+    async def keep(self, evidence: list[Evidence], *calls: Entry) -> None:
+        """`calls` are recorded with it, for what was worked out with no tool."""
         if not evidence:
             return
         results = "\n".join(
@@ -135,7 +136,7 @@ class Gateway:
         async with self._store.database.write() as connection:
             await save_evidence(connection, self._request, evidence)
             entry = self._request.entry("tool_results", data=data, text=results)
-            await self._store.audit.append(connection, entry)
+            await self._store.audit.append(connection, *calls, entry)
 
     async def preflight(self, call: ToolCall) -> tuple[ToolCall, Change]:
         """Works out what an action would do, and changes nothing. Raises `Refusal`."""

@@ -10,7 +10,7 @@ from agent.actions.ledger import Ledger
 from agent.agent import Agent, RunEnding, Scene
 from agent.environments import Environments
 from agent.events import AnswerEvent, CompleteEvent, ErrorEvent, Event, ReportEvent
-from agent.report import Report, Result
+from agent.report import Result
 from agent.request import Request
 from bot.commands.injection import Injector
 from bot.inbox.inbox import Inbox
@@ -22,6 +22,7 @@ from bot.pipeline.short_answer import short_answer
 from bot.views.progress import Progress
 from bot.views.words import Words
 from config.settings import Settings
+from memory.audit import Entry
 from memory.db.outbox import Notice, Outbox, Outgoing, View
 from memory.db.store import Store
 from memory.db.thread_locks import Checkpointer
@@ -72,40 +73,36 @@ class Runner:
 
         is_unanswered = False
 
-        async def show(slot: str, view: View) -> None:
-            await self.outbox.show(f"{slot}:{request.run_id}", request.address, view)
-
-        async def show_report(report: Report) -> None:
-            data = {
-                "status": report.conclusion.status,
-                "seconds": round(time.monotonic() - started, 3),
-                "since_asked": round(store.clock.now() - received.received_at, 3),
-            }
-            async with store.database.write() as connection:
-                slot = f"answer:{request.run_id}"
-                await self.outbox.put(connection, slot, request.address, report)
-                await store.audit.append(connection, request.entry("reported", data=data))
-
         async def listen(event: Event) -> None:
             nonlocal progress, is_unanswered
+            views: dict[str, View] = {}
+            entries = []
             if task.kind == "investigate":
                 updated = (progress or Progress.opening(request)).after(event)
                 if updated != progress:
-                    await show("progress", progress := updated)
+                    views["progress"] = progress = updated
             match event:
                 case ReportEvent(report=report):
-                    await show_report(report)
+                    views["answer"] = report
+                    data = {
+                        "status": report.conclusion.status,
+                        "seconds": round(time.monotonic() - started, 3),
+                        "since_asked": round(store.clock.now() - received.received_at, 3),
+                    }
+                    entries.append(request.entry("reported", data=data))
                 case AnswerEvent(answer=answer):
-                    await show("answer", answer)
+                    views["answer"] = answer
                 case ErrorEvent(reason=reason):
-                    await show("error", Notice(lines=[reason]))
+                    views["error"] = Notice(lines=[reason])
                 case CompleteEvent(result=result):
                     if result.refusal and not result.report:
-                        await show("answer", Notice(lines=[result.refusal]))
+                        views["answer"] = Notice(lines=[result.refusal])
                     is_unanswered = request.is_only_a_question and not (
                         result.report or result.answer
                     )
-                    self.on_result(result)
+            await self._show(request, views, entries)
+            if isinstance(event, CompleteEvent):
+                self.on_result(event.result)
 
         scene = Scene(environments[request.environment])
         mailbox = partial(self.inbox.remarks_for, received)
@@ -116,6 +113,14 @@ class Runner:
         if ending == "done" and task.kind == "investigate":
             await self.reinvestigation.queue_after(received, request, scene.catalog)
         return ending
+
+    async def _show(self, request: Request, views: dict[str, View], entries: list[Entry]) -> None:
+        if views:
+            async with self.store.database.write() as connection:
+                for name, view in views.items():
+                    slot = f"{name}:{request.run_id}"
+                    await self.outbox.put(connection, slot, request.address, view)
+                await self.store.audit.append(connection, *entries)
 
     def _seen_by(self, request: Request) -> Environments:
         return self.environments.only(request.services).without(request.hidden)

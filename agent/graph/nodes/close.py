@@ -6,9 +6,9 @@ from agent.actions.action import Action, call_owners, describe_action
 from agent.events import StatusEvent
 from agent.graph.context import Run
 from agent.graph.episodes import episode
-from agent.graph.nodes.remember import case_from, thread_case
+from agent.graph.nodes.remember import case_from
 from agent.graph.state import Changes, State
-from agent.graph.thread_case import may_write_in
+from agent.graph.thread_case import may_write_in, thread_case
 from memory.cases.episodes import ACTION_STEP
 from memory.cases.history import CaseHistory
 from memory.cases.record import Case, Caution

@@ -25,9 +25,10 @@ async def remember(run: Run, state: State) -> Changes:
     request, report, guidance = state.request, state.outcome.report, state.scope.guidance
     if report is None or request.mode == "replay":
         return []
-    for earlier in [] if guidance.by_guest else await thread_cases(run, request):
-        if earlier.root_cause and earlier.service in guidance.ruled_out:
-            await run.past.cases.refute(earlier.id)
+    if guidance.ruled_out and not guidance.by_guest:
+        for earlier in await thread_cases(run, request):
+            if earlier.root_cause and earlier.service in guidance.ruled_out:
+                await run.past.cases.refute(earlier.id)
     found = await case_from(run, state, report)
     if case := await case_to_add_to(run, state, found):
         case = await _add_to(run, state, case, found)
@@ -135,14 +136,3 @@ def _dead_ends(state: State, briefing: Briefing, culprit: str | None) -> dict[st
             nothing = say("caution.nothing", subject=item.subject, fact=item.finding.facts[0])
             ends.setdefault(item.service, nothing)
     return {name: ends[name] for name in list(ends)[:_MOST_DEAD_ENDS] if name != culprit}
-
-
-def is_same_incident(earlier: Case, culprit: str | None) -> bool:
-    """The same service is blamed again, and the earlier case is neither refuted nor cured."""
-    blamed = earlier.service if earlier.root_cause else None
-    return culprit is not None and blamed == culprit and earlier.standing == "guessed"
-
-
-async def thread_case(run: Run, state: State) -> Case | None:
-    """The case of the thread's latest investigation of the same environment."""
-    return next(iter(await thread_cases(run, state.request)), None)

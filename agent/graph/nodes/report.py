@@ -7,9 +7,10 @@ from agent.evidence import SimilarCase, shown_cases
 from agent.graph.commits import commit_evidence, commit_lines, unproven_rollout
 from agent.graph.context import Run
 from agent.graph.damage import how_bad
-from agent.graph.nodes.remember import is_same_incident, signatures, thread_case
+from agent.graph.nodes.remember import signatures
 from agent.graph.partial_report import stop_line, unfinished
 from agent.graph.state import Changes, State
+from agent.graph.thread_case import is_same_incident, thread_case
 from agent.graph.verdict import advice_of, seen_before, under_headline, verdict_of
 from agent.reasoners.base import Briefing, Conclusion
 from agent.report import Report, cite
