@@ -6,6 +6,7 @@ from functools import cache
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
+from langgraph.types import Command
 
 from agent.graph.checkpoints import Stored, dump_state, load_state
 from agent.graph.context import Run
@@ -82,29 +83,25 @@ def build_graph(checkpointer: Checkpointer) -> CompiledStateGraph[Stored, Run]:
 @cache
 def _compiled() -> CompiledStateGraph[Stored, Run]:
     graph = StateGraph(Stored, context_schema=Run)
-    _link(graph, START, _from_the_start)
+
+    async def begin(stored: Stored) -> str:
+        return _from_the_start(load_state(stored))
+
+    graph.add_conditional_edges(START, begin)
     for node, following in _FLOW.items():
-        _add(graph, node)
-        _link(graph, node.__name__, following)
+        _add(graph, node, following)
     return graph.compile()
 
 
-def _add(graph: StateGraph[Stored, Run], node: Node) -> None:
-    async def step(state: Stored, runtime: Runtime[Run]) -> Stored:
+def _add(graph: StateGraph[Stored, Run], node: Node, following: str | Route) -> None:
+    async def step(state: Stored, runtime: Runtime[Run]) -> Command[str]:
         run, before = runtime.context, load_state(state)
         await run.resume(before.spent)
         changes = [*await node(run, before), run.spent()]
-        return dump_state(before.having(*changes), {CHANNELS[type(part)] for part in changes})
+        after = before.having(*changes)
+        return Command(
+            update=dump_state(after, {CHANNELS[type(part)] for part in changes}),
+            goto=following if isinstance(following, str) else following(after),
+        )
 
     graph.add_node(node.__name__, step)
-
-
-def _link(graph: StateGraph[Stored, Run], source: str, following: str | Route) -> None:
-    if isinstance(following, str):
-        graph.add_edge(source, following)
-        return
-
-    async def route(stored: Stored) -> str:
-        return following(load_state(stored))
-
-    graph.add_conditional_edges(source, route)
