@@ -28,7 +28,9 @@ _CHINESE_FONTS = (
     "Microsoft YaHei",
 )
 
-_CHINESE = re.compile("([\u2e80-\ud7ff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff]+)")
+_CHINESE = re.compile(
+    "([\u2e80-\ud7ff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff]+)"
+)
 
 # From the top left corner.
 Point = tuple[float, float]
@@ -67,7 +69,7 @@ class Canvas:
     def line(self, points: Sequence[Point], pen: Pen) -> None:
         """One point alone is a dot."""
         from matplotlib.path import Path
-        
+
         context = self._renderer.new_gc()
         context.set_foreground(pen.colour)
         context.set_alpha(pen.alpha)

@@ -213,19 +213,20 @@ class Inbox:
         if await connection.scalar(select(inbox.c.id).where(inbox.c.message_key == key)):
             return False
         await connection.execute(
-            inbox.insert().values(
-                run_id=entry.run_id,
-                message_key=key,
-                platform=self._store.database.queue_of(trigger.thread.platform),
-                thread_key=str(trigger.thread),
-                mention=trigger.model_dump(mode="json"),
-                choices=choices or {},
-                task=task.model_dump(mode="json") if task else None,
-                lane=lane_of(task) if task else None,
-                state=state,
-                attempts=0,
-                received_at=self._store.clock.now(),
-            )
+            inbox.insert(),
+            {
+                "run_id": entry.run_id,
+                "message_key": key,
+                "platform": self._store.database.queue_of(trigger.thread.platform),
+                "thread_key": str(trigger.thread),
+                "mention": trigger.model_dump(mode="json"),
+                "choices": choices or {},
+                "task": task.model_dump(mode="json") if task else None,
+                "lane": lane_of(task) if task else None,
+                "state": state,
+                "attempts": 0,
+                "received_at": self._store.clock.now(),
+            },
         )
         await self._store.audit.append(connection, entry)
         self._store.database.after_commit((self.queued if task else self.arrived).set)

@@ -93,7 +93,7 @@ async def record(connection: AsyncConnection, development: Development) -> None:
     """Once, because a graph node may run twice."""
     same = select(case_history.c.id).filter_by(run_id=development.run_id, kind=development.kind)
     if await connection.scalar(same) is None:
-        await connection.execute(case_history.insert().values(development.model_dump()))
+        await connection.execute(case_history.insert(), development.model_dump())
         has_ended = development.kind == "resolved"
         await read_later(connection, development.case_id, development.at, has_ended=has_ended)
 

@@ -46,7 +46,7 @@ class Cases:
                 if row := earlier.mappings().first():
                     return from_row(Case, row)
             case = case.model_copy(update={"id": case.id or await _free_id(connection)})
-            await connection.execute(cases.insert().values(**to_row(case), revision=revision))
+            await connection.execute(cases.insert(), to_row(case) | {"revision": revision})
             if case.run_id and case.kind == "incident":
                 at = case.created or 0
                 opened = Development(case_id=case.id, run_id=case.run_id, kind="opened", at=at)

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import RowMapping, func, select
+from sqlalchemy import RowMapping, bindparam, func, select
 
 from memory.cases.record import Case
 from memory.cases.rows import from_row
@@ -19,6 +19,21 @@ from memory.search.documents import Document
 _PAGE = 500
 _SUMMARY_CHARACTERS = 300
 _STAMPED = ("revision", "created", "run_id", "title", "body", "root_cause", "resolution")
+
+_KNOWN = bindparam("known", type_=cases.c.revision.type)
+_LATEST = select(case_counters.c.value).filter_by(name="revision")
+_WITNESS = (
+    select(cases).where(cases.c.revision <= _KNOWN).order_by(cases.c.revision.desc()).limit(1)
+)
+_GONE = select(forgotten_cases).where(forgotten_cases.c.revision > _KNOWN).order_by("revision")
+_CHANGED = select(cases.c.id).where(cases.c.revision > _KNOWN)
+_CASES = select(cases).where(cases.c.id.in_(bindparam("ids")))
+_STEPS = (
+    select(*episodes.c["case_id", "goal", "outcome", "quality"])
+    .add_columns(func.substr(episodes.c.observation, 1, _SUMMARY_CHARACTERS).label("summary"))
+    .where(episodes.c.case_id.in_(bindparam("ids")))
+    .order_by(episodes.c.id)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,15 +80,13 @@ class News:
 
 
 async def news_since(database: Database, revision: int) -> News:
-    counter = select(case_counters.c.value).filter_by(name="revision")
-    known = select(cases).where(cases.c.revision <= revision).order_by(cases.c.revision.desc())
-    gone = select(forgotten_cases).where(forgotten_cases.c.revision > revision)
+    known = {"known": revision}
     async with database.read() as connection:
-        latest = await connection.scalar(counter) or 0
-        row = (await connection.execute(known.limit(1))).mappings().first()
+        latest = await connection.scalar(_LATEST) or 0
+        row = (await connection.execute(_WITNESS, known)).mappings().first()
         forgotten = {}
         if latest > revision:
-            rows = await connection.execute(gone.order_by("revision"))
+            rows = await connection.execute(_GONE, known)
             forgotten = {each.case_id: each.revision for each in rows}
     return News(latest, _version(row) if row else None, forgotten)
 
@@ -81,25 +94,21 @@ async def news_since(database: Database, revision: int) -> News:
 async def changed_since(database: Database, revision: int) -> AsyncIterator[list[Version]]:
     """A page at a time, so that a large memory is never in hand at once."""
     async with database.read() as connection:
-        ids = list(await connection.scalars(select(cases.c.id).where(cases.c.revision > revision)))
+        ids = list(await connection.scalars(_CHANGED, {"known": revision}))
     for start in range(0, len(ids), _PAGE):
-        page = select(cases).where(cases.c.id.in_(ids[start : start + _PAGE]))
         async with database.read() as connection:
-            rows = await connection.execute(page)
+            rows = await connection.execute(_CASES, {"ids": ids[start : start + _PAGE]})
         yield await asyncio.to_thread(list, map(_version, rows.mappings()))
 
 
 async def read_documents(database: Database, ids: Sequence[str]) -> dict[Version, Document]:
     """As they are now, which may be newer than the index knows. A forgotten one is missing."""
-    summary = func.substr(episodes.c.observation, 1, _SUMMARY_CHARACTERS).label("summary")
-    steps = select(*episodes.c["case_id", "goal", "outcome", "quality"], summary)
     documents: dict[Version, Document] = {}
     for start in range(0, len(ids), _PAGE):
-        some = ids[start : start + _PAGE]
+        some = {"ids": ids[start : start + _PAGE]}
         async with database.read() as connection:
-            rows = await connection.execute(select(cases).where(cases.c.id.in_(some)))
-            own = steps.where(episodes.c.case_id.in_(some)).order_by(episodes.c.id)
-            step_rows = (await connection.execute(own)).all()
+            rows = await connection.execute(_CASES, some)
+            step_rows = (await connection.execute(_STEPS, some)).all()
         documents |= await asyncio.to_thread(_documents, rows.mappings().all(), step_rows)
     return documents
 
