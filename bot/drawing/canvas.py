@@ -88,7 +88,8 @@ class Canvas:
 
         context = self._renderer.new_gc()
         context.set_linewidth(0)
-        path = Path(Path.unit_rectangle().vertices * (width, height) + corner)
+        x, y = corner
+        path = Path([(x, y), (x + width, y), (x + width, y + height), (x, y + height), (x, y)])
         self._draw(context, path, to_rgb(colour))
 
     def text(
