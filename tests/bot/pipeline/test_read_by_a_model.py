@@ -46,7 +46,8 @@ async def test_it_sees_neither_the_thread_nor_a_paste(modelled):
 async def test_an_action_that_the_words_unsay_is_asked_about(modelled, text):
     async with modelled.running() as bot:
         bot.model.understandings.append(understood("restart_service"))
-        [question] = await bot.say(text)
+        *ban, question = await bot.say(text)
+        assert ["won't propose" in each.text for each in ban] == [True] * text.startswith("don't")
     assert question.buttons == ["Restart db"] and not is_card(question)
 
 
