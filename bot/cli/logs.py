@@ -38,13 +38,11 @@ def logs(
 ) -> None:
     """Show what the agent sees of a whole log file."""
     from agent.analysis.logs.tally import MAX_PATTERNS
-    from agent.sources.common.worker import collect_garbage_rarely
     from agent.sources.files.log_files import digest_whole_file
     from agent.sources.protocols import SourceError
     from memory.db.installation import redactor_for
 
     settings = prepare(context, config)
-    collect_garbage_rarely()
     limit = _JSON_PATTERNS if json_output else MAX_PATTERNS
     try:
         digest = digest_whole_file(

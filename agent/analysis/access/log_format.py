@@ -12,8 +12,6 @@ from agent.analysis.access.request import (
     unless_blank,
 )
 
-__all__ = ["HttpRequest", "LogFormat"]
-
 _MAX_FORMAT_CHARACTERS = 10_000
 _VARIABLE = re.compile(r"\$(?:\{(\w+)\}|(\w+))", re.ASCII)
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from agent.analysis.logs.entry import LogEntry
 from agent.analysis.logs.fields import read_fields
@@ -105,19 +106,23 @@ def _records_of(entry: LogEntry) -> list[LogEntry]:
 
 
 def _join(lines: Iterable[LogEntry | str], parser: LineParser) -> Iterator[LogEntry]:
-    for run in joined(lines, parser):
-        if worded := [entry for entry in run if entry.basis == "words"]:
-            with_levels = _writers_with_levels([*parser.latest_entries, *run])
-            for entry in worded:
-                # Where a log has levels, words make no error. A trace under them does.
-                if entry.source in with_levels and not entry.causes:
-                    entry.level = "warning"
-        for entry in run:
-            # No error, but gRPC and others report failed calls so, and it may name their cause.
-            if entry.causes and entry.level == "info":
+    return chain.from_iterable(_with_levels(run, parser) for run in joined(lines, parser))
+
+
+def _with_levels(run: list[LogEntry], parser: LineParser) -> list[LogEntry]:
+    """Settles the levels that depend on more than an entry's first line."""
+    if worded := [entry for entry in run if entry.basis == "words"]:
+        with_levels = _writers_with_levels([*parser.latest_entries, *run])
+        for entry in worded:
+            # Where a log has levels, words make no error. A trace under them does.
+            if entry.source in with_levels and not entry.causes:
                 entry.level = "warning"
-        parser.latest_entries.extend(run)
-        yield from run
+    for entry in run:
+        # No error, but gRPC and others report failed calls so, and it may name their cause.
+        if entry.causes and entry.level == "info":
+            entry.level = "warning"
+    parser.latest_entries.extend(run)
+    return run
 
 
 def _writers_with_levels(entries: list[LogEntry]) -> set[str]:

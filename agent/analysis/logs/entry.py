@@ -1,6 +1,6 @@
 """One event in a log: a line, with the stack trace or other lines that belong to it."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -47,7 +47,7 @@ class LogEntry:
     lines: int = 1
     more_text: list[str] = field(default_factory=list)
     # The first and the last exception of its stack trace.
-    causes: list[str] = field(default_factory=list)
+    causes: Sequence[str] = ()
     basis: Basis = ""
     # Its time was taken from another line, or from the file.
     undated: bool = False

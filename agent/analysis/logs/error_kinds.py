@@ -6,6 +6,7 @@ from typing import Literal
 
 from agent.analysis.digests import LogDigest, LogPattern
 from agent.analysis.logs.levels import ERROR_LEVELS
+from agent.analysis.logs.requests import REQUEST
 from agent.analysis.vocabulary import WORDS
 
 # vocabulary.yaml has the words of each.
@@ -28,8 +29,6 @@ ErrorKind = Literal[
     "empty_or_locked",
 ]
 
-# A request as an access log's pattern gives it.
-REQUEST = re.compile(r"[A-Z]+ (/\S*) ([1-5]\d\d)$")
 _TIME_AFTER_TIME = 10
 
 

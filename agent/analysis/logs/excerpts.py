@@ -10,8 +10,8 @@ from agent.analysis.logs.cutting import cut_trace
 from agent.analysis.logs.entry import LogEntry
 from agent.analysis.logs.examples import Redact, whole_text
 from agent.analysis.logs.levels import ERROR_LEVELS
-from agent.analysis.logs.patterns import PatternGroup
-from agent.analysis.logs.tally import LogTally
+from agent.analysis.logs.patterns import Groups, PatternGroup
+from agent.analysis.logs.sink import EntrySink
 
 # Older entries are left out rather than cut shorter than this.
 _LEAST_CHARACTERS = 1500
@@ -83,11 +83,13 @@ class _Fold:
         self.instances |= other.instances
 
 
-class LineSampler(LogTally):
+class LineSampler(EntrySink):
     """Keeps a bounded sample of entries, where a tally would count them."""
 
     def __init__(self, query: LineQuery) -> None:
-        super().__init__(query.window, query.containing)
+        super().__init__(query.window)
+        self._entries = self._errors = 0
+        self._groups = Groups()
         self._query = query
         self._is_silent = True
         self._folds: dict[PatternGroup, _Fold] = {}

@@ -7,7 +7,7 @@ from typing import Literal
 
 from agent.analysis.digests import LogPattern
 from agent.analysis.fixes import Need
-from agent.analysis.logs.error_kinds import REQUEST
+from agent.analysis.logs.requests import REQUEST
 from agent.analysis.logs.traces import is_frame
 from agent.analysis.vocabulary import WORDS
 from config.tables import read_table

@@ -79,13 +79,13 @@ class LineParser:
 
     def parse_inner(self, line: str, depth: int) -> LogEntry:
         """Of a clean line, inside `depth` wrappings."""
-        if line[:4] == "\tat " or depth > _MOST_WRAPPINGS:
+        if ("\t" in line and line[:4] == "\tat ") or depth > _MOST_WRAPPINGS:
             return LogEntry(line, line.lstrip(), None, "info", None, False, False, True)
         if self._log_format and line and (entry := self._parse_fitting(line, self._log_format)):
             return entry
         if self._own_patterns and line and (layout := self._own_layout(line)):
             return self._by_format(line, layout, depth)
-        if (line[:1] == "{" or "=" in line) and (fields := read_fields(line)):
+        if ("{" in line or "=" in line) and (fields := read_fields(line)):
             entry = entry_from_fields(line, fields, self, depth)
             # Pairs without a time or a level may only be the start of a row's line.
             if entry.time or entry.names_level or line[0] == "{" or not is_listed(line):
@@ -100,7 +100,7 @@ class LineParser:
             return self._by_format(line, layout, depth)
         entry = LogEntry(
             line,
-            line[layout.lead] + line[layout.start :],
+            line[layout.lead] + line[layout.start :] if layout.lead else line[layout.start :],
             self.read_time(line[layout.time]) if layout.time else None,
             layout.level,
             None,

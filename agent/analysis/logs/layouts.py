@@ -9,7 +9,13 @@ from agent.analysis.digests import Level
 from agent.analysis.logs.fields import by_role, may_be_fields, read_fields
 from agent.analysis.logs.levels import SEVERITY, level_by_words, take_level
 from agent.analysis.logs.requests import find_request, spans_of
-from agent.analysis.logs.shapes import KEY_CHARACTERS, ByShape, key_of_shape
+from agent.analysis.logs.shapes import (
+    CACHED_SHAPES,
+    DIGITS_TO_ONE,
+    KEY_CHARACTERS,
+    key_of_shape,
+    without_ids,
+)
 from agent.analysis.logs.stamps import CLOCK_ALONE, STAMP
 from agent.analysis.logs.table import Format, Matcher, of_kind
 from agent.analysis.logs.traces import EXCEPTION, PYTHON_START, trace_behind_header
@@ -31,7 +37,7 @@ _DOUBTFUL_TIME = re.compile(
 @dataclass(slots=True)
 class Layout:
     # The message is `line[lead] + line[start:]`, since its time may stand inside it.
-    lead: slice
+    lead: slice | None
     start: int
     level: Level = "info"
     meaning: Meaning | None = None
@@ -49,10 +55,22 @@ class Layout:
     key: Hashable = None
 
 
+# A dict, since `lru_cache` is too slow for every line. None where a shape does not settle it.
+_BY_SHAPE: dict[bytes, Layout | None] = {}
+
+
 def layout_of(line: str) -> Layout:
-    if len(line) <= _CACHED_CHARACTERS and (layout := _LAYOUTS.of(line)):
+    if len(line) > _CACHED_CHARACTERS:
+        return find_layout(line)
+    # Most lines have no id, and then this is their shape already.
+    shape = line.encode("utf-8", "replace").translate(DIGITS_TO_ONE)
+    if layout := _BY_SHAPE.get(shape) or _BY_SHAPE.get(shape := without_ids(shape)):
         return layout
-    return find_layout(line)
+    if shape not in _BY_SHAPE:
+        if len(_BY_SHAPE) >= CACHED_SHAPES:
+            _BY_SHAPE.clear()
+        _BY_SHAPE[shape] = _layout_of_shape(shape)
+    return _BY_SHAPE[shape] or find_layout(line)
 
 
 def is_listed(line: str) -> bool:
@@ -66,12 +84,9 @@ def _layout_of_shape(shape: bytes) -> Layout | None:
     if is_guessed and _DOUBTFUL_TIME.search(line, 0, layout.start + 5):
         return None
     if layout.format is None:
-        key = (line[layout.lead] + line[layout.start :])[:KEY_CHARACTERS].encode()
-        layout.key = key_of_shape(key)
+        message = (line[layout.lead] if layout.lead else "") + line[layout.start :]
+        layout.key = key_of_shape(message[:KEY_CHARACTERS].encode())
     return layout
-
-
-_LAYOUTS = ByShape(_layout_of_shape)
 
 
 def find_layout(line: str) -> Layout:
@@ -86,14 +101,14 @@ def find_layout(line: str) -> Layout:
     layout = _plain(line, lead, start)
     is_settled = layout.indented or (stamp and layout.meaning and layout.start > start)
     if not is_settled and (inner := _inner_line(line, start, layout, is_stamped=bool(stamp))):
-        layout = Layout(slice(0), inner, format=_ANY_PREFIX)
+        layout = Layout(None, inner, format=_ANY_PREFIX)
     layout.time, layout.names_time = slice(*stamp.span(2)) if stamp else None, start > 0
     return layout
 
 
 def layout_by_format(line: str, row: Format, found: re.Match[str]) -> Layout:
     spans, start = spans_of(found), found.end()
-    layout = Layout(slice(0), start, format=row, spans=spans, time=spans.get("time"))
+    layout = Layout(None, start, format=row, spans=spans, time=spans.get("time"))
     if row.kind == "prefix":
         return layout
     if not layout.time and (stamp := STAMP.match(line)):
@@ -106,7 +121,7 @@ def layout_by_format(line: str, row: Format, found: re.Match[str]) -> Layout:
 
 def _inner_line(line: str, start: int, outer: Layout, is_stamped: bool) -> int:
     """Where a line of a known kind begins behind a prefix, or 0."""
-    if outer.lead.stop and take_level(line[: outer.lead.stop])[0]:
+    if outer.lead and take_level(line[: outer.lead.stop])[0]:
         return 0
     if start:
         body = line[start:]
@@ -143,7 +158,7 @@ def _after_own_time(text: str) -> int:
 def _plain(line: str, lead: int, start: int) -> Layout:
     body = line[:lead] + line[start:]
     message = body.lstrip()
-    layout = Layout(slice(0), 0, "error", indented=body.startswith(("\t", "  ")) or line[:1] == " ")
+    layout = Layout(None, 0, "error", indented=body.startswith(("\t", "  ")) or line[:1] == " ")
     if not (message.startswith(PYTHON_START) or EXCEPTION.match(message)):
         meaning, rest, after = take_level(message)
         is_level = meaning in SEVERITY
@@ -158,5 +173,6 @@ def _plain(line: str, lead: int, start: int) -> Layout:
             layout.spans or (not is_level and (meaning or layout.level != "info"))
         )
     skipped = len(body) - len(message)
-    layout.lead, layout.start = slice(skipped, lead), start + max(0, skipped - lead)
+    layout.lead = slice(skipped, lead) if lead else None
+    layout.start = start + max(0, skipped - lead)
     return layout

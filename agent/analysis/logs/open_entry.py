@@ -177,7 +177,7 @@ class OpenEntry:
         elif is_exception(text) or (
             self._in_python and not line.indented and _PYTHON_END.match(text)
         ):
-            entry.causes[1:] = [text]
+            entry.causes = [*entry.causes[:1], text]
             if len(entry.more_text) > self._kept_lines:
                 # Of a trace that is too long to keep, the root cause still is.
                 entry.more_text[self._kept_lines + 1 :] = [line.text[line.inner :]]
@@ -185,5 +185,6 @@ class OpenEntry:
             self._details_due = _details_after(text)
         elif self._details_due and not self._in_python:
             # The exception's message goes on below it, as gRPC's does.
-            entry.causes[-1:] = [f"{(entry.causes or [entry.message])[-1]} {text}"]
+            *earlier, last = entry.causes or [entry.message]
+            entry.causes = [*earlier, f"{last} {text}"]
             self._details_due -= 1

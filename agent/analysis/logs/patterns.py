@@ -6,7 +6,7 @@ slow. That text is never shown: `Group.template` masks a redacted example afresh
 
 import math
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import eq
 
@@ -118,7 +118,9 @@ class Groups:
             key = level, precise_key(entry.message)
         group = self._by_key.get(key)
         if group is not None:
-            return group if group.merged_into is None else group.successor()
+            if group.merged_into is not None:
+                group = self._by_key[key] = group.successor()
+            return group
         if key in self._without_room:
             return None
         if len(self._by_key) + len(self._without_room) > _CACHED_KEYS:
@@ -211,7 +213,7 @@ def _mask_ends(text: str) -> str:
     return f"{mask(text)} … {mask(end)}" if end else mask(text)
 
 
-def _parts(entry: LogEntry) -> list[str]:
+def _parts(entry: LogEntry) -> Sequence[str]:
     """The message and the exceptions, without repeating any."""
     if entry.message.startswith(PYTHON_START) or entry.message in entry.causes[0]:
         return entry.causes

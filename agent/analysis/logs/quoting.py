@@ -6,9 +6,9 @@ from datetime import UTC
 
 from agent.analysis.digests import LogPattern
 from agent.analysis.logs.cutting import cut_middle
-from agent.analysis.logs.error_kinds import REQUEST
 from agent.analysis.logs.failures import failure_in
 from agent.analysis.logs.formats import LineParser
+from agent.analysis.logs.requests import REQUEST
 from agent.analysis.logs.traces import is_frame
 from agent.analysis.vocabulary import WORDS
 

@@ -14,6 +14,8 @@ COMBINED = re.compile(
     r"[\d.:a-f]++ - [^ ]++ \[(\d\d/[A-Z][a-z][a-z]/\d{4}:\d\d:\d\d:\d\d [+-]\d{4})\]"
     r' ?"([^"\\]*+(?:\\.[^"\\]*+)*+)" ([1-5]\d\d)(?: |$)'
 )
+# What `describe_request` makes of one.
+REQUEST = re.compile(r"[A-Z]+ (/\S*) ([1-5]\d\d)$")
 
 _PATTERNS = [pattern for row in of_kind("request") for pattern in row.patterns]
 _WITHOUT_METHOD = [pattern for pattern in _PATTERNS if "(?P<method>" not in pattern]
@@ -113,11 +115,9 @@ def _seconds(parts: Mapping[str, Any]) -> float | None:
 def describe_request(request: str, status: int) -> str:
     """Method, route and status. The query and a file's name would make each request unique."""
     target = request.strip().partition(" HTTP/")[0].partition("?")[0]
-    if "." not in target and "://" not in target and target.count("/") <= _PATH_DEPTH:
+    if "://" in target or ("." not in target and target.count("/") <= _PATH_DEPTH):
         return f"{target} {status}"
     parts = target.split("/")
-    if "://" in target:
-        return f"{target} {status}"
     if len(parts) > _PATH_DEPTH + 1:
         parts[_PATH_DEPTH + 1 :] = ["*"]
     elif len(parts) > 2 and "." in parts[-1]:

@@ -1,7 +1,7 @@
 """A route whose failures have stopped has recovered only if it has answered well since."""
 
 from agent.analysis.digests import LogPattern
-from agent.analysis.logs.error_kinds import REQUEST
+from agent.analysis.logs.requests import REQUEST
 
 # Clients that have given up come back sooner than this.
 _RECENT_SECONDS = 300

@@ -5,17 +5,16 @@ Nothing moves, so what is found at some place in the shape is at that place in t
 """
 
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from functools import lru_cache
-from typing import Generic, TypeVar
-
-FoundT = TypeVar("FoundT")
 
 # Text beyond this plays no part in telling kinds apart.
 KEY_CHARACTERS = 600
 CACHED_SHAPES = 20_000
+# As Spring writes them before a message. They are no part of its template.
+PROCESS_AND_THREAD = re.compile(r"^\d+ --- (?:\[[^\]]*\] )+", re.ASCII)
 
-_DIGITS_TO_ONE = bytes.maketrans(b"0123456789", b"1" * 10)
+DIGITS_TO_ONE = bytes.maketrans(b"0123456789", b"1" * 10)
 _HEX_TO_ONE = bytes.maketrans(b"0123456789abcdef", b"1" * 16)
 _ID = re.compile(rb"11111111[1-]*")
 _SHORT_NUMBER = re.compile(rb"1(?<!11)1{1,6}+(?!1)")
@@ -31,28 +30,8 @@ _TELLING_NUMBER = re.compile(
 )
 
 
-class ByShape(Generic[FoundT]):
-    """Remembers what `find` says of each shape. Quicker than `lru_cache`, as every line needs."""
-
-    def __init__(self, find: Callable[[bytes], FoundT]) -> None:
-        self._find = find
-        self._found: dict[bytes, FoundT] = {}
-
-    def of(self, text: str) -> FoundT:
-        # Most lines have no id, and then this is their shape already.
-        shape = text.encode("utf-8", "replace").translate(_DIGITS_TO_ONE)
-        if found := self._found.get(shape):
-            return found
-        shape = _without_ids(shape)
-        if shape not in self._found:
-            if len(self._found) >= CACHED_SHAPES:
-                self._found.clear()
-            self._found[shape] = self._find(shape)
-        return self._found[shape]
-
-
 def shape_of(text: str) -> bytes:
-    return _without_ids(text.encode("utf-8", "replace").translate(_DIGITS_TO_ONE))
+    return without_ids(text.encode("utf-8", "replace").translate(DIGITS_TO_ONE))
 
 
 def chatter_key(message: str) -> Hashable:
@@ -68,16 +47,27 @@ def precise_key(message: str) -> Hashable:
 @lru_cache(maxsize=CACHED_SHAPES)
 def key_of_shape(shape: bytes) -> bytes | None:
     """None if it may hold a status, which only the digits tell."""
-    return None if _MAY_HOLD_STATUS.search(shape) else _SHORT_NUMBER.sub(b"1", shape)
+    return None if _MAY_HOLD_STATUS.search(shape) else _shared(_SHORT_NUMBER.sub(b"1", shape))
+
+
+@lru_cache(maxsize=CACHED_SHAPES)
+def _shared(key: bytes) -> bytes:
+    """One object for equal keys, which then compare at once."""
+    return key
 
 
 @lru_cache(maxsize=4096)
 def _precise_key(message: str) -> Hashable:
-    data = _without_ids(message.encode("utf-8", "replace"))
-    return data.translate(_DIGITS_TO_ONE), *_TELLING_NUMBER.findall(data)
+    written = message.encode("utf-8", "replace")
+    data = without_ids(written)
+    # Threads share a key only where it hides nothing else: no id, and no end that was cut off.
+    is_whole = data is written and len(message) < KEY_CHARACTERS
+    if is_whole and (header := PROCESS_AND_THREAD.match(message)):
+        data = message[header.end() :].encode("utf-8", "replace")
+    return data.translate(DIGITS_TO_ONE), *_TELLING_NUMBER.findall(data)
 
 
-def _without_ids(data: bytes) -> bytes:
+def without_ids(data: bytes) -> bytes:
     # Several times as fast as one regular expression, and this runs for every line.
     ones = data.translate(_HEX_TO_ONE)
     end = 0

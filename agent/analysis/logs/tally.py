@@ -1,61 +1,49 @@
 """Counts entries, in any order and in bounded memory, and condenses them to a digest."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
-from typing import Literal
+from math import floor
 
-from agent.analysis.ahead import Ahead
 from agent.analysis.digests import ErrorSurge, LogDigest, LogPattern, Unread, Window
-from agent.analysis.logs.cutting import cut_middle
 from agent.analysis.logs.entry import LogEntry
-from agent.analysis.logs.examples import Redact, detail_of, encodable, example_of
+from agent.analysis.logs.examples import Redact
 from agent.analysis.logs.latencies import SLOW_SECONDS, Latencies
-from agent.analysis.logs.levels import ERROR_LEVELS, SEVERITY
+from agent.analysis.logs.levels import ERROR_LEVELS
+from agent.analysis.logs.listing import candidates, most_important
 from agent.analysis.logs.patterns import Groups, PatternGroup, TimeSpan
 from agent.analysis.logs.routes import without_false_recoveries
 from agent.analysis.logs.scatter import Scatter, find_scatter
+from agent.analysis.logs.sink import EntrySink
 from agent.analysis.logs.stretches import Stretch, Timeline
 from agent.analysis.logs.trends import Course, Trends
 from agent.analysis.logs.vanishing import Vanishing
 
-ReadLimit = Literal["bytes", "line_length", "patterns", "time"]
-
 MAX_PATTERNS = 50
-_TEXT_CHARACTERS = 500
 # Past these, slots of time are made twice as wide.
 _MAX_SLOTS = 20_000
 _MAX_GROUP_SLOTS = 400_000
-_TREND_ORDER = {"new": 0, "surging": 0, "vanished": 1, None: 2, "steady": 2, "ended": 3}
-# One place in this many is kept for patterns that vanished, which errors would crowd out.
-_PLACES_PER_VANISHED = 10
 # From this share of entries without a level, or without a time, the log is not understood.
 _UNREAD_SHARE = 0.8
 _LEAST_SLOW_SHARE = 0.05
 
 
-class LogTally:
+class LogTally(EntrySink):
     def __init__(
         self, window: Window | None, keyword: str | None = None, instances: int = 0
     ) -> None:
-        """Without a window, every entry counts. Errors are counted for each of `instances`."""
-        self.limits_hit: set[ReadLimit] = set()
-        self.newest_seen: float | None = None
-        # Whose entries are being added.
-        self.instance = ""
+        """Errors are counted for each of `instances`."""
+        super().__init__(window)
         self._instances = instances
         self._window = window
-        self._start, self._end = (window.start, window.end) if window else (-math.inf, math.inf)
-        self.ahead = Ahead(self._end)
         self._keyword = keyword.casefold() if keyword else None
         self._groups = Groups()
+        # The errors, and the other entries, for whose kind there was no room.
         self._unsorted = PatternGroup("error", [], LogEntry("", ""))
+        self._unsorted_calm = PatternGroup("info", [], LogEntry("", ""))
         self._lines = self._entries = self._errors = 0
         self._unlevelled = self._undated = self._given_up = 0
         self._latencies = Latencies()
-        self._first: float | None = None
-        self._last: float | None = None
         self._statuses: defaultdict[int, int] = defaultdict(int)
         self._slot_seconds = 1
         self._all_slots: defaultdict[int, int] = defaultdict(int)
@@ -76,12 +64,31 @@ class LogTally:
                 self._calm_before_window |= time < self._start and not is_error
                 self.ahead.saw(time)
                 return
-            slot = math.floor(time) // self._slot_seconds
+            slot = floor(time) // self._slot_seconds
             self._all_slots[slot] += 1
             if not is_error:
                 self._saw_calm = True
         if self._keyword is None or entry.mentions(self._keyword):
-            self._count(entry, is_error, slot)
+            self._lines += entry.lines
+            self._entries += 1
+            # Most entries are ordinary, and a call for each would be slow.
+            if is_error or entry.status or entry.basis or entry.too_long or not entry.names_level:
+                self._note(entry, is_error, slot)
+            group = self._groups.group_of(entry) or self._without_room(is_error)
+            group.count += 1
+            if self._instances > 1 and (is_error or group.level == "warning"):
+                group.instances[self.instance] += 1
+            if time is None or entry.undated:
+                self._undated += 1
+            if time is not None:
+                group.slots[slot] += 1
+                # As `saw` does, for the usual case.
+                if group.last is not None and time >= group.last:
+                    group.last = time
+                else:
+                    group.saw(time)
+                if self._entries % 50_000 == 0 and self._group_slots() > _MAX_GROUP_SLOTS:
+                    self._widen_slots()
         if len(self._all_slots) > _MAX_SLOTS:
             self._widen_slots()
 
@@ -130,10 +137,11 @@ class LogTally:
         }
         return [what for what in found if found[what] and self._keyword is None]
 
-    def _count(self, entry: LogEntry, is_error: bool, slot: int) -> None:
-        self._lines += entry.lines
-        self._entries += 1
-        self._errors += is_error
+    def _note(self, entry: LogEntry, is_error: bool, slot: int) -> None:
+        if is_error:
+            self._errors += 1
+            if entry.time is not None:
+                self._error_slots[slot] += 1
         if entry.status:
             self._statuses[entry.status] += 1
             seconds = entry.request and entry.request.seconds
@@ -147,43 +155,29 @@ class LogTally:
             self._given_up += 1
         if entry.too_long:
             self.limits_hit.add("line_length")
-        group = self._groups.group_of(entry)
-        if group is None:
-            self.limits_hit.add("patterns")
-            group = self._unsorted if is_error else None
-        if group is not None:
-            group.count += 1
-            if self._instances > 1 and (is_error or group.level == "warning"):
-                group.instances[self.instance] += 1
-        time = entry.time
-        if time is None or entry.undated:
-            self._undated += 1
-        if time is None:
-            return
-        if self._first is None or time < self._first:
-            self._first = time
-        if self._last is None or time > self._last:
-            self._last = time
-        if is_error:
-            self._error_slots[slot] += 1
-        if group is not None:
-            group.slots[slot] += 1
-            # As `saw` does, for the usual case.
-            if group.last is not None and time >= group.last:
-                group.last = time
-            else:
-                group.saw(time)
-        if self._entries % 50_000 == 0 and self._group_slots() > _MAX_GROUP_SLOTS:
-            self._widen_slots()
+
+    def _without_room(self, is_error: bool) -> PatternGroup:
+        self.limits_hit.add("patterns")
+        return self._unsorted if is_error else self._unsorted_calm
+
+    def _every_group(self) -> tuple[PatternGroup, ...]:
+        return *self._groups, self._unsorted, self._unsorted_calm
+
+    @property
+    def _first(self) -> float | None:
+        return min((g.first for g in self._every_group() if g.first is not None), default=None)
+
+    @property
+    def _last(self) -> float | None:
+        return max((g.last for g in self._every_group() if g.last is not None), default=None)
 
     def _group_slots(self) -> int:
         return sum(len(group.slots) for group in self._groups)
 
     def _widen_slots(self) -> None:
         self._slot_seconds *= 2
-        groups = (*self._groups, self._unsorted)
         own = (self._all_slots, self._error_slots, self._slow_slots)
-        for slots in (*own, *(group.slots for group in groups)):
+        for slots in (*own, *(group.slots for group in self._every_group())):
             narrow = list(slots.items())
             slots.clear()
             for slot, count in narrow:
@@ -220,49 +214,18 @@ class LogTally:
         )
 
     def _patterns(self, trends: Trends | None, redact: Redact, limit: int) -> list[LogPattern]:
-        has_vanished = self._vanishing_test()
-        kept = max(1, limit // _PLACES_PER_VANISHED)
-        groups = [group for group in self._groups if group.count]
-        if scatter := self._scatter(groups, trends):
-            groups = [scatter.whole, *(group for group in groups if group not in scatter.members)]
-        groups.sort(key=lambda group: (-min(SEVERITY[group.level], 3), -group.count))
-        gone = sorted(filter(has_vanished, self._groups), key=lambda g: -g.count - g.baseline_count)
-
-        by_template = _by_template(groups, redact, 4 * limit)
-        for group in gone[:kept]:
-            by_template.setdefault((_template(group, redact), group.level), group)
-        patterns = []
-        for (template, _), group in by_template.items():
-            varied = scatter.course if scatter and group is scatter.whole else None
-            course = varied or self._course(group, trends)
-            example = example_of(group.example, group.level, redact)
-            pattern = LogPattern(
-                template=template,
-                count=group.count,
-                level=group.level,
-                example=example,
-                detail=detail_of(group.example, example, redact),
-                first=group.first,
-                last=group.last,
-                trend="vanished" if has_vanished(group) else course.trend,
-                is_varied=varied is not None,
-                pause=course.pause,
-                by_instance=dict(group.instances),
-            )
-            patterns.append(pattern)
+        course_of = partial(self._course, trends=trends)
+        scatter = self._scatter(course_of)
+        found = candidates(self._groups, scatter, course_of, self._vanishing_test(), redact, limit)
         if self._window and self._window.alert_time is None:
-            patterns = without_false_recoveries(patterns, self._window.end)
-        patterns.sort(key=_importance)
-        vanished = [pattern for pattern in patterns if pattern.trend == "vanished"][:kept]
-        others = [pattern for pattern in patterns if pattern not in vanished]
-        return sorted(others[: limit - len(vanished)] + vanished, key=_importance)
+            found = without_false_recoveries(found, self._window.end)
+        return most_important(found, limit)
 
-    def _scatter(self, groups: list[PatternGroup], trends: Trends | None) -> Scatter | None:
+    def _scatter(self, course_of: Callable[[PatternGroup], Course]) -> Scatter | None:
         """Only of a view of the present. Around an alert, even a single error counts as current."""
         if not self._window or self._window.alert_time is not None or self._keyword:
             return None
-        course_of = partial(self._course, trends=trends)
-        return find_scatter(groups, self._unsorted, course_of, self._last or 0)
+        return find_scatter(list(self._groups), self._unsorted, course_of, self._last or 0)
 
     def _course(self, group: PatternGroup, trends: Trends | None) -> Course:
         if not (trends and group.slots):
@@ -276,28 +239,3 @@ class LogTally:
         vanishing = Vanishing(self._all_slots, self._slot_seconds, alert_time)
         healthy = self._baseline_entries, self._baseline_span.seconds
         return lambda group: vanishing.stopped(group) or vanishing.never_came(group, *healthy)
-
-
-def _by_template(
-    groups: list[PatternGroup], redact: Redact, limit: int
-) -> dict[tuple[str, str], PatternGroup]:
-    """Groups that differ only in a secret have the same template once it is redacted."""
-    by_template: dict[tuple[str, str], PatternGroup] = {}
-    for group in groups:
-        if len(by_template) >= limit:
-            break
-        key = _template(group, redact), group.level
-        if twin := by_template.get(key):
-            twin.take_in(group)
-        else:
-            by_template[key] = group
-    return by_template
-
-
-def _template(group: PatternGroup, redact: Redact) -> str:
-    return cut_middle(encodable(group.template(redact)), _TEXT_CHARACTERS)
-
-
-def _importance(pattern: LogPattern) -> tuple[int, int, int, str]:
-    severity = min(SEVERITY[pattern.level], SEVERITY["error"])
-    return -severity, _TREND_ORDER[pattern.trend], -pattern.count, pattern.template

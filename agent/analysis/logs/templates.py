@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import get_args
 
+from agent.analysis.logs.shapes import PROCESS_AND_THREAD
 from memory.redaction.spans import MaskKind
 
 MASKED_CHARACTERS = 1200
@@ -13,7 +14,7 @@ _WHOLE_VALUES = [
     (hint, re.compile(pattern, re.ASCII), mask)
     for hint, pattern, mask in (
         *((f"[{kind}:", rf"\[{kind}:[0-9a-f]{{8}}\]", f"<{kind}>") for kind in get_args(MaskKind)),
-        ("--- [", r"^\d+ --- (?:\[[^\]]*\] )+", ""),
+        ("--- [", PROCESS_AND_THREAD.pattern, ""),
         ("-", r"\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b", "<id>"),
         # The suffix that Kubernetes gives a pod.
         ("-", r"-[0-9a-f]{8,10}-[a-z0-9]{5}\b", "-<id>"),

@@ -11,12 +11,11 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE]\+?\d+)?")
 _COMPACT = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d[0-2]\d[0-5]\d[0-5]\d")
 _PAST_THE_HOUR = re.compile(r"(?<=\d)(?<!\d{4}):([0-5]\d):([0-5]\d)(?:[.,:](\d+))?")
 # In ISO 8601 and in the common log format.
-_SECOND = re.compile(r"(?:....-..-.....|../.../....:..):..:([0-5][0-9](?:[.,][0-9]+)?)(?![\d:])")
+_SECOND = re.compile(r"(?:....-..-.....|../.../....:..):..:([0-5][0-9](?:[.,]([0-9]+))?)(?![\d:])")
+_FRACTION_AT = len("2026-03-01 10:00:00.")
 _DAY_OR_MONTH_FIRST = re.compile(r"\d\d?[/-]\d\d?[/-]\d{2,4}\b")
 _SHORT_YEAR_FIRST = re.compile(r"\d\d[-/.][01]\d[-/.][0-3]\d ")
 _DAY_FIRST = re.compile(r"\d\d?\.\d\d?\.\d{2,4}\b")
-# With microseconds, which are all that a datetime holds.
-_LOCAL_ISO_CHARACTERS = 26
 _LATEST_SECONDS = 1e11
 _DAY = 86_400
 
@@ -26,47 +25,42 @@ class TimeReader:
 
     def __init__(self, zone: tzinfo, written: float) -> None:
         self._zone, self._written = zone, written
-        self._latest: str | float = ""
+        self._latest = ""
         self._seconds: float | None = None
+        # The latest minute and second as they were written, and when each began.
         self._minute = "", ""
-        self._start: float | None = None
-        # The latest minute of an ISO time without a zone, and the same in Unix seconds.
-        self._local_minute = datetime.max  # noqa: DTZ901
-        self._local_start = 0.0
+        self._minute_start: float | None = None
+        self._second: str | None = None
+        self._second_start = 0.0
 
     def read(self, value: str | float) -> float | None:
-        """A zone's rules are slow to apply, so that is done once for the lines of a minute."""
-        if value == self._latest:
-            return self._seconds
         if not isinstance(value, str):
             return _from_unix(value)
-        self._latest = value
-        try:
-            is_local = len(value) <= _LOCAL_ISO_CHARACTERS and value[13] == ":"
-            is_iso = value[4] == "-" and (is_local or value[-1] == "Z" or "+" in value)
-            moment = datetime.fromisoformat(value) if is_iso else None
-        except (IndexError, ValueError):
-            moment = None
-        if moment is None:
-            self._seconds = self._read_by_minute(value)
-        elif moment.tzinfo:
-            self._seconds = moment.timestamp()
-        else:
-            past = (moment - self._local_minute).total_seconds()
-            if not 0.0 <= past < 60.0:
-                self._local_minute = moment.replace(second=0, microsecond=0)
-                self._local_start = self._local_minute.replace(tzinfo=self._zone).timestamp()
-                past = (moment - self._local_minute).total_seconds()
-            self._seconds = self._local_start + past
+        if value[:_FRACTION_AT] == self._second and (fraction := value[_FRACTION_AT:]).isdecimal():
+            return self._second_start + float("." + fraction)
+        if value == self._latest:
+            return self._seconds
+        if value[4:5] == "-" and (value[-1] == "Z" or "+" in value):
+            try:
+                if (moment := datetime.fromisoformat(value)).tzinfo:
+                    return moment.timestamp()
+            except (ValueError, OverflowError):
+                pass
+        self._latest, self._seconds = value, self._read_by_minute(value)
         return self._seconds
 
     def _read_by_minute(self, text: str) -> float | None:
+        """The lines of one minute differ only in the seconds, and a zone is slow to apply."""
         if not (found := _SECOND.match(text)):
             return self._read(text)
         minute = text[: found.start(1)], text[found.end() :]
         if minute != self._minute:
-            self._minute, self._start = minute, self._read("00".join(minute))
-        return self._start and self._start + float(found[1].replace(",", "."))
+            self._minute, self._minute_start = minute, self._read("00".join(minute))
+        if not (start := self._minute_start):
+            return start
+        if found.start(2) == _FRACTION_AT and found.end() == len(text):
+            self._second, self._second_start = text[:_FRACTION_AT], start + int(found[1][:2])
+        return start + float(found[1].replace(",", "."))
 
     def _read(self, text: str) -> float | None:
         usual = text if text[4:5] == "-" and text[13:14] == ":" else in_usual_spelling(text)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from agent.analysis.digests import LogPattern
-from agent.analysis.logs.error_kinds import REQUEST
+from agent.analysis.logs.requests import REQUEST
 from agent.analysis.metrics.signals import SYMPTOMS
 from agent.analysis.ranking import causes, dependencies
 from agent.analysis.ranking.call_graph import CallGraph

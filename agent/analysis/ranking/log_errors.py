@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from agent.analysis.digests import LogDigest, LogPattern
 from agent.analysis.logs.error_kinds import (
-    REQUEST,
     ErrorKind,
     errors_in,
     is_breakage,
@@ -16,6 +15,7 @@ from agent.analysis.logs.error_kinds import (
 )
 from agent.analysis.logs.failures import Told, failure_in
 from agent.analysis.logs.levels import ERROR_LEVELS
+from agent.analysis.logs.requests import REQUEST
 from agent.analysis.lookback import CHRONIC_SHARE, HIGH_ERROR_SHARE
 from agent.analysis.weights import WEIGHTS, Weights
 

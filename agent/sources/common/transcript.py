@@ -10,7 +10,7 @@ from agent.analysis.digests import Window
 from agent.analysis.logs.entry import LogEntry
 from agent.analysis.logs.formats import LineParser
 from agent.analysis.logs.levels import ERROR_LEVELS
-from agent.analysis.logs.tally import LogTally
+from agent.analysis.logs.sink import EntrySink
 from memory.redaction import Redactor
 
 MOST_ENTRIES = 50_000
@@ -32,11 +32,12 @@ class Transcribable(Protocol):
     async def transcript(self, window: Window) -> Transcript: ...
 
 
-class Scribe(LogTally):
+class Scribe(EntrySink):
     """Keeps the newest entries, where a tally would count them."""
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
+        self._entries = 0
         self._kept: list[tuple[float, int, LogEntry]] = []
 
     def add(self, entry: LogEntry) -> None:

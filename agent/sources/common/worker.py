@@ -137,13 +137,9 @@ def _call(
 def _tie_to(parent: int) -> None:
     # Ctrl-C reaches the whole process group, and what it means is for the bot to decide.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    collect_garbage_rarely()
-    threading.Thread(target=_exit_after, args=(parent,), daemon=True).start()
-
-
-def collect_garbage_rarely() -> None:
-    """Reading makes an object a line and no cycles, so looking for them only costs time."""
+    # Reading makes an object a line and no cycles, so looking for them only costs time.
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    threading.Thread(target=_exit_after, args=(parent,), daemon=True).start()
 
 
 def _exit_after(parent: int) -> None:

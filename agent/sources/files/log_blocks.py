@@ -18,6 +18,8 @@ from agent.sources.protocols import SourceError
 from memory.files.text import encoding_of, is_gzipped, is_wide
 
 BLOCK_BYTES = 512 * 1024
+# Its lines stay in the processor's cache until they are parsed.
+_SMALL_BLOCK_BYTES = 32 * 1024
 # Enough bytes for the parser to see that a line is too long, in any encoding.
 _LINE_BYTES = 4 * MAX_LINE_CHARACTERS + 4
 _GLANCE_BYTES = 16 * 1024
@@ -28,8 +30,8 @@ _ENCODING_SEARCH_BYTES = 64 * 1024 * 1024
 
 def lines_of(path: Path) -> Iterator[str]:
     """From the first to the last, without their ends."""
-    blocks = (block.removesuffix("\n").split("\n") for block in _blocks_from_start(path))
-    return chain.from_iterable(blocks)
+    blocks = _blocks_from_start(path, _SMALL_BLOCK_BYTES)
+    return chain.from_iterable(block.removesuffix("\n").split("\n") for block in blocks)
 
 
 def check_is_log(path: Path) -> None:
@@ -100,7 +102,7 @@ def _streamed(path: Path, max_bytes: int, deadline: float) -> Generator[list[str
     """Such a file can only be read from its start, so its latest blocks are held, compressed."""
     # More than may be read, so that the caller meets its cap and says so.
     kept: deque[bytes] = deque(maxlen=max_bytes // BLOCK_BYTES + 3)
-    for block in _blocks_from_start(path):
+    for block in _blocks_from_start(path, BLOCK_BYTES):
         if time.monotonic() > deadline:
             raise SourceError(f"{path} is too large to unpack in time")
         kept.append(zlib.compress(block.encode(), 1))
@@ -108,9 +110,9 @@ def _streamed(path: Path, max_bytes: int, deadline: float) -> Generator[list[str
         yield list(io.StringIO(zlib.decompress(kept.pop()).decode()))
 
 
-def _blocks_from_start(path: Path) -> Iterator[str]:
+def _blocks_from_start(path: Path, size: int) -> Iterator[str]:
     with open_text(path, _ENCODING_SEARCH_BYTES) as stream:
-        while block := stream.read(BLOCK_BYTES):
+        while block := stream.read(size):
             if block := block.lstrip("\0"):
                 yield block if block.endswith("\n") else block + _rest_of_line(stream)
 

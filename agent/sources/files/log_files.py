@@ -10,6 +10,7 @@ from agent.analysis.digests import LogDigest, Window
 from agent.analysis.logs.entries import read_entries, with_times
 from agent.analysis.logs.excerpts import LineQuery, LineSampler, LogExcerpt
 from agent.analysis.logs.formats import LineParser
+from agent.analysis.logs.sink import EntrySink
 from agent.analysis.logs.tally import LogTally
 from agent.sources.common.transcript import TIMEOUT_SECONDS, Scribe, Transcript
 from agent.sources.common.worker import run_in_worker
@@ -60,17 +61,17 @@ class LogFiles:
         self._read_into(scribe, window)
         return scribe.transcript(self.redactor)
 
-    def _read_into(self, tally: LogTally, window: Window, instance: str | None = None) -> None:
+    def _read_into(self, sink: EntrySink, window: Window, instance: str | None = None) -> None:
         deadline = time.monotonic() + self.max_seconds
         log_format = _compiled(self.log_format)
         paths = instances_of(log_paths(self.pattern, window.start), instance)
-        tails = [LogTail(path, self.zone, log_format, window, tally, paths[path]) for path in paths]
-        tally.ahead.allow_until(max(tail.written for tail in tails))
+        tails = [LogTail(path, self.zone, log_format, window, sink, paths[path]) for path in paths]
+        sink.ahead.allow_until(max(tail.written for tail in tails))
         if cap := walk_back(tails, self.max_bytes, deadline):
-            tally.limits_hit.add(cap)
+            sink.limits_hit.add(cap)
         unfinished = [tail for tail in tails if not tail.done]
         if any(tail.reached > window.end for tail in unfinished):
-            raise out_of_reach(self.pattern, tally.newest_seen, [t.path for t in unfinished])
+            raise out_of_reach(self.pattern, sink.newest_seen, [t.path for t in unfinished])
         _check_fit([tail.parser for tail in tails], self.pattern)
 
 

@@ -10,7 +10,7 @@ from agent.analysis.digests import Window
 from agent.analysis.logs.entries import read_entries, with_times
 from agent.analysis.logs.entry import LogEntry
 from agent.analysis.logs.formats import LineParser
-from agent.analysis.logs.tally import LogTally
+from agent.analysis.logs.sink import EntrySink
 from agent.sources.files.backwards import BlockReader
 
 # A block may begin inside a stack trace, so its first entries are read again with the next.
@@ -25,18 +25,18 @@ class LogTail(BlockReader):
         zone: tzinfo,
         log_format: LogFormat | None,
         window: Window,
-        tally: LogTally,
+        sink: EntrySink,
         instance: str,
     ) -> None:
         super().__init__(path, window)
         self.parser = LineParser(zone, self.written, log_format)
-        self._tally = tally
+        self._sink = sink
         self._instance = instance
         self._held: list[str] = []
         self._at_end = True
 
     def count(self, block: list[str], is_last: bool) -> None:
-        self._tally.instance = self._instance
+        self._sink.instance = self._instance
         lines = block + self._held
         if self._at_end and self._is_half_written(lines):
             lines.pop()
@@ -61,7 +61,7 @@ class LogTail(BlockReader):
                 self._date_last_words(entries)
             for entry in with_times(entries):
                 entry.time = self.reached if entry.time is None else entry.time
-                self._tally.add(entry)
+                self._sink.add(entry)
         self._at_end = self._at_end and not entries
 
     def times(self, lines: list[str]) -> Iterable[float | None]:
@@ -91,10 +91,10 @@ class LogTail(BlockReader):
     def _count_timeless(self, entries: list[LogEntry]) -> None:
         """Without times, the end of a file counts if the file was written during the window."""
         if self.written < self.window.start:
-            self._tally.newest_seen = max(self.written, self._tally.newest_seen or 0)
+            self._sink.newest_seen = max(self.written, self._sink.newest_seen or 0)
         else:
             for entry in entries:
-                self._tally.add(entry)
+                self._sink.add(entry)
             if not self.done:
-                self._tally.limits_hit.add("bytes")
+                self._sink.limits_hit.add("bytes")
         self.done = True

@@ -8,6 +8,7 @@ from typing import Any
 
 from agent.analysis.digests import LogDigest, Window
 from agent.analysis.logs.excerpts import LineQuery, LogExcerpt
+from agent.analysis.logs.sink import EntrySink
 from agent.analysis.logs.tally import LogTally
 from agent.sources.common.log_records import Stream, entries_in, excerpt_streams
 from agent.sources.common.transcript import Scribe, Transcript
@@ -48,13 +49,13 @@ def transcribe_journals(
 
 
 def _read_into(
-    tally: LogTally, journals: Sequence[CommandOutcome], window: Window, zone: tzinfo
+    sink: EntrySink, journals: Sequence[CommandOutcome], window: Window, zone: tzinfo
 ) -> None:
     for journal in journals:
         if journal.status is None:
-            tally.limits_hit.add("bytes" if journal.truncated else "time")
+            sink.limits_hit.add("bytes" if journal.truncated else "time")
     for entry in entries_in(map(_stream, journals), window, zone):
-        tally.add(entry)
+        sink.add(entry)
 
 
 def _stream(journal: CommandOutcome) -> Stream:

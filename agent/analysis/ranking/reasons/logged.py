@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from agent.analysis.digests import LogPattern, Observation
 from agent.analysis.fixes import Fix
-from agent.analysis.logs.error_kinds import REQUEST
 from agent.analysis.logs.failures import Told, failure_in
 from agent.analysis.logs.levels import ERROR_LEVELS
 from agent.analysis.logs.quoting import telling_first
+from agent.analysis.logs.requests import REQUEST
 from agent.analysis.ranking import dependencies, error_attribution
 from agent.analysis.ranking.findings import TROUBLE, Findings
 from agent.analysis.ranking.reasons.scene import RankingScene

@@ -2,7 +2,8 @@ import pickle
 
 import pytest
 
-from agent.analysis.access.log_format import HttpRequest, LogFormat
+from agent.analysis.access.log_format import LogFormat
+from agent.analysis.access.request import HttpRequest
 
 AT = 1772359200.0
 BARE = '$remote_addr [$time_local] "$request" $status rt=$request_time $upstream_addr'

@@ -3,14 +3,17 @@
 import random
 import re
 from datetime import UTC
+from zoneinfo import ZoneInfo
 
 import pytest
 
 from agent.analysis.logs import formats
+from agent.analysis.logs.entries import read_entries
 from agent.analysis.logs.formats import LineParser
 from agent.analysis.logs.layouts import find_layout
 from agent.analysis.logs.shapes import chatter_key, precise_key, shape_of
 from agent.analysis.logs.templates import mask
+from agent.analysis.logs.times import TimeReader
 from tests.benchmarks.log_lines import generated
 
 WRITTEN = 1_772_400_000
@@ -66,6 +69,38 @@ def test_a_precise_key_settles_the_template(message):
 def test_ids_and_sizes_share_a_key_and_words_do_not():
     assert precise_key("no 9f8e7d6c5b4a in 1234ms") == precise_key("no 0a1b2c3d4e5f in 9876ms")
     assert shape_of("service-a is down") != shape_of("service-b is down")
+
+
+def test_threads_share_a_key_unless_it_hides_part_of_the_message():
+    def keys(message):
+        return {precise_key(f"1 --- [exec-{thread}] Orders : {message}") for thread in (1, 2, 35)}
+
+    assert len(keys("db-2:5432 timed out")) == 1
+    assert keys("db-2:5432 timed out") != keys("db-3:5432 timed out")
+    assert len(keys("no 9f8e7d6c5b4a")) == len(keys("x" * 700)) == 3
+
+
+def test_a_plain_frame_joins_its_entry_as_any_other_frame_does():
+    frame = "\tat com.shop.Orders.save(Orders.java:40)"
+    error = "2026-03-01 10:00:00 ERROR failed"
+    lines = [frame, frame, *generated(2000), error, *[frame] * 1000, "Caused by: gone"]
+    lines += ["2026-03-01 10:00:01", frame, frame, f"web | {error}", frame, frame]
+
+    def entries(end):
+        ended = (line + end if line.startswith("\tat ") else line for line in lines)
+        return list(read_entries(ended, LineParser(UTC, WRITTEN)))
+
+    # With a blank at its end, a frame is not plain.
+    assert entries("") == entries("\n") == entries(" ")
+
+
+def test_a_remembered_second_reads_as_a_fresh_one():
+    ends = ["0.1", "0.25", "0.000001", "0.5Z", "0.5 +0800", "0.", "0,5", "0", "1.5", "0.x", "0.75"]
+    times = [f"2026-03-01 10:0{minute}:0{end}" for minute in (0, 1) for end in ends]
+    zone = ZoneInfo("Europe/Berlin")
+    fresh = [TimeReader(zone, WRITTEN).read(time) for time in times]
+    assert list(map(TimeReader(zone, WRITTEN).read, times)) == fresh
+    assert fresh[:2] == [1_772_355_600.1, 1_772_355_600.25]
 
 
 def test_a_count_of_none_is_no_error_even_after_its_twin():
