@@ -129,10 +129,11 @@ class Inbox:
     async def get(self, run_id: str) -> Received | None:
         return next(iter(await self._select(statements.OF_RUN, run_id=run_id)), None)
 
-    async def unread(self, platforms: Collection[str]) -> list[Received]:
-        """The next new mention of each thread, for the threads that have waited longest."""
+    async def unread(self, platforms: Collection[str], busy: Collection[str]) -> list[Received]:
+        """The next new mention of each thread, for the threads that have waited longest. Those
+        that are `busy` count towards their number, and are left out."""
         queues = self._store.database.queues_of(platforms)
-        return await self._select(statements.UNREAD, queues=queues)
+        return await self._select(statements.UNREAD, queues=queues, busy=list(busy))
 
     async def runnable(
         self, platforms: Collection[str], room: Mapping[Lane, int], busy: Collection[str]

@@ -76,7 +76,7 @@ UNREAD = _rows(
     .group_by(inbox.c.thread_key)
     .order_by(func.min(inbox.c.id))
     .limit(_MOST_UNREAD)
-)
+).where(inbox.c.thread_key.not_in(bindparam("busy")))
 LATEST_CASE = (
     select(case_history.c.case_id)
     .join(inbox, inbox.c.run_id == case_history.c.run_id)

@@ -65,10 +65,8 @@ class Triage(WorkLoop):
         self._sender = sender
 
     async def due(self, busy: Set[str]) -> dict[str, Job]:
-        jobs: dict[str, Job] = {}
-        for received in await self._inbox.unread(list(self._adapters)):
-            jobs.setdefault(str(received.trigger.thread), partial(self._take, received))
-        return jobs
+        unread = await self._inbox.unread(list(self._adapters), busy)
+        return {str(each.trigger.thread): partial(self._take, each) for each in unread}
 
     async def _take(self, received: Received) -> None:
         structlog.contextvars.bind_contextvars(run_id=received.run_id)

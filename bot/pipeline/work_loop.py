@@ -28,7 +28,7 @@ _SHARED_POLL_SECONDS = 0.5
 _REST_AFTER_FAILURE_SECONDS = 5.0
 # A round costs more the more it has to look at. Resting in proportion keeps its share of the
 # time constant, where a round for every wake-up would make a long queue quadratic.
-_REST_PER_ITEM_SECONDS = 0.0003
+_REST_PER_ITEM_SECONDS = 0.0005
 
 log = structlog.get_logger()
 

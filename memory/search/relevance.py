@@ -41,7 +41,12 @@ def without_services(text: str, services: Iterable[str]) -> str:
 
 
 def weights_of(text: str) -> WordWeights:
-    return {word: _weight(word) for word in _lasting(text)}
+    return weights_among(in_order(text))
+
+
+def weights_among(found: list[str]) -> WordWeights:
+    lasting = (word for word in dict.fromkeys(found) if len(word) > 1 and _LASTING.fullmatch(word))
+    return {word: _weight(word) for word in lasting}
 
 
 def in_order(text: str) -> list[str]:
@@ -90,11 +95,6 @@ def logistic(model: Sequence[float], found: Sequence[float]) -> float:
 def in_chinese(found: Iterable[str]) -> bool:
     each = list(map(is_chinese, found))
     return sum(each) > len(each) / 10
-
-
-def _lasting(text: str) -> list[str]:
-    found = dict.fromkeys(in_order(text))
-    return [word for word in found if len(word) > 1 and _LASTING.fullmatch(word)]
 
 
 def _weight(word: str) -> float:

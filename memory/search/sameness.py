@@ -11,7 +11,14 @@ from functools import cached_property
 from memory.search.documents import Document
 from memory.search.index import ScoredCase
 from memory.search.question import ParsedQuery
-from memory.search.relevance import WordWeights, in_chinese, in_order, logistic, weights_of
+from memory.search.relevance import (
+    WordWeights,
+    in_chinese,
+    in_order,
+    logistic,
+    weights_among,
+    weights_of,
+)
 from memory.search.terms import is_chinese
 
 # A constant, then a factor for each of `signs`. tests/benchmarks/relevance.py fits them.
@@ -35,7 +42,7 @@ class Candidate:
 
     @cached_property
     def known(self) -> WordWeights:
-        return self._weights(self.document.trouble())
+        return weights_among(self._told)
 
     @cached_property
     def title(self) -> WordWeights:
@@ -50,7 +57,7 @@ class Candidate:
 
     def has_together(self, words: set[str]) -> bool:
         """All of them, with few others in between."""
-        told = in_order(self._question.without_services(self.document.trouble()))
+        told = self._told
         starts = (at for at, word in enumerate(told) if word in words)
         return any(words.issubset(told[at : at + 2 * len(words)]) for at in starts)
 
@@ -61,6 +68,10 @@ class Candidate:
         shared = sum(weight for word, weight in self.headline.items() if word in other.headline)
         sizes = sum(self.headline.values()) * sum(other.headline.values())
         return shared < _REPEAT * math.sqrt(sizes)
+
+    @cached_property
+    def _told(self) -> list[str]:
+        return in_order(self._question.without_services(self.document.trouble()))
 
     def _weights(self, text: str) -> WordWeights:
         return weights_of(self._question.without_services(text))
