@@ -98,7 +98,8 @@ async def test_the_focus_and_the_look_back_are_followed_and_only_chat_gets_a_cha
     task = Task(kind="graph", request=a_request(guidance=guidance, mode="ask"))
     async with shop.running():
         core = shop.core
-        injector = Injector(task, core.agent, core.environments, core.store, core.outbox)
+        available = core.agent, core.environments, core.store, core.outbox, core.settings
+        injector = Injector(task, *available)
 
         async def answer(name, **args):
             return as_text(await injector.call(declared_commands()[name].handler, args), core)
