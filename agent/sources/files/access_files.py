@@ -1,6 +1,5 @@
 """Counts the requests of one access log, from its end."""
 
-import glob
 import json
 import re
 from collections.abc import Callable, Iterable
@@ -11,7 +10,7 @@ from agent.analysis.access.request import HttpRequest
 from agent.analysis.digests import Window
 from agent.sources.files.backwards import BlockReader
 from agent.sources.files.log_blocks import check_is_log
-from agent.sources.files.log_paths import reading
+from agent.sources.files.log_paths import matching, reading, with_rotations
 from agent.sources.protocols import SourceError
 
 # After this many blocks in a row without a request, the file is taken for something else.
@@ -21,12 +20,10 @@ _CRI = re.compile(r"\d{4}-\S+ std(?:out|err) [FP] ")
 
 def files_for(pattern: str, window: Window) -> list[Path]:
     """Those written since the window began or, if none was, the one written last."""
-    expanded = str(Path(pattern).expanduser())
-    names = glob.glob(expanded, recursive=True) or [expanded]  # noqa: PTH207 (may be absolute)
     written = {}
-    for path in {Path(name).resolve() for name in names}:
+    for path in with_rotations(matching(pattern)):
         with reading(path):
-            if path.exists() and not path.is_dir():
+            if path.exists():
                 written[path] = path.stat().st_mtime
     if not written:
         raise SourceError(f"no access log matches {pattern}, or its folder is not readable")

@@ -21,14 +21,12 @@ _DATED_INSIDE = re.compile(rf"(.+?){_DATE}(\.[A-Za-z]+?)(?:\.gz)?")
 
 def log_paths(pattern: str, since: float) -> list[Path]:
     """The files that may hold lines written since then, newest first. Raises SourceError."""
-    matches = _matching(pattern)
+    matches = matching(pattern)
     if not matches:
         raise SourceError(f"no log file matches {pattern}, or its folder is not readable")
-    names = matches | _rotations_of(matches)
-    # A link such as current.log must not count its target twice.
     named = {path.resolve() for path in matches}
     written = {}
-    for path in {name.resolve() for name in names if not _is_being_packed(name, names)}:
+    for path in with_rotations(matches):
         with reading(path):
             written[path] = path.stat().st_mtime
     paths: list[Path] = []
@@ -75,10 +73,16 @@ def reading(path: Path) -> Iterator[None]:
         raise SourceError(f"cannot read {path}: {why_unreadable(error)}") from None
 
 
-def _matching(pattern: str) -> set[Path]:
+def matching(pattern: str) -> set[Path]:
     pattern = os.path.expanduser(pattern)  # noqa: PTH111 (a pattern, not a path)
     names = glob.glob(pattern, recursive=True) or glob.glob(glob.escape(pattern))  # noqa: PTH207
     return {path for path in map(Path, names) if not path.is_dir()}
+
+
+def with_rotations(logs: set[Path]) -> set[Path]:
+    names = logs | _rotations_of(logs)
+    # A link such as current.log must not count its target twice.
+    return {name.resolve() for name in names if not _is_being_packed(name, names)}
 
 
 def _rotations_of(logs: set[Path]) -> set[Path]:

@@ -41,10 +41,10 @@ def incident():
 def ask(tmp_path, monkeypatch):
     monkeypatch.setattr("agent.sources.files.access_logs.run_in_worker", without_a_worker)
 
-    async def asking(lines=None, log_format=FORMAT, limits=None, **args):
+    async def asking(lines=None, log_format=FORMAT, limits=None, name="access.log*", **args):
         if lines is not None:
             (tmp_path / "access.log").write_text("".join(lines))
-        settings = AccessLogSettings(path=str(tmp_path / "access.log*"), log_format=log_format)
+        settings = AccessLogSettings(path=str(tmp_path / name), log_format=log_format)
         logs = AccessLogs(settings, around().redactor, UTC, **limits or {})
         service = a_service(ServiceKey(environment="production", name="edge"), access_logs=logs)
         catalog = Catalog("production", [service])
@@ -108,6 +108,15 @@ async def test_a_burst_that_is_over_and_the_usual_trickle_are_normal(ask):
     finding = await ask(burst)
     assert not finding.abnormal and "(stopped)" in worded(*finding.facts)
     assert not (await ask([line(a, 200 if a % 100 else 500) for a in range(3599, -1, -1)])).abnormal
+
+
+@pytest.mark.parametrize("name", ["access.log", "access.log*"])
+async def test_a_rotation_counts_once_even_while_it_is_being_packed(ask, tmp_path, name):
+    earlier = "".join(calm(newest=600))
+    (tmp_path / "access.log.1").write_text(earlier)
+    (tmp_path / "access.log.1.gz").write_bytes(gzip.compress(earlier.encode())[:-12])
+    finding = await ask(calm(oldest=599), name=name)
+    assert "3,600 requests" in worded(finding.facts[0])
 
 
 async def test_rotated_gzipped_and_growing_files_are_one_log(ask, tmp_path):
