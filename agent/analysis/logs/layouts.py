@@ -57,6 +57,8 @@ class Layout:
 
 # A dict, since `lru_cache` is too slow for every line. None where a shape does not settle it.
 _BY_SHAPE: dict[bytes, Layout | None] = {}
+# Many shapes have equal layouts. Shared, they stay in the processor's cache.
+_SHARED: dict[tuple[Hashable, int], Layout] = {}
 
 
 def layout_of(line: str) -> Layout:
@@ -69,6 +71,7 @@ def layout_of(line: str) -> Layout:
     if shape not in _BY_SHAPE:
         if len(_BY_SHAPE) >= CACHED_SHAPES:
             _BY_SHAPE.clear()
+            _SHARED.clear()
         _BY_SHAPE[shape] = _layout_of_shape(shape)
     return _BY_SHAPE[shape] or find_layout(line)
 
@@ -86,7 +89,8 @@ def _layout_of_shape(shape: bytes) -> Layout | None:
     if layout.format is None:
         message = (line[layout.lead] if layout.lead else "") + line[layout.start :]
         layout.key = key_of_shape(message[:KEY_CHARACTERS].encode())
-    return layout
+    shared = _SHARED.setdefault((layout.key, layout.start), layout)
+    return shared if shared == layout else layout
 
 
 def find_layout(line: str) -> Layout:

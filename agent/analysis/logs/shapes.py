@@ -47,13 +47,7 @@ def precise_key(message: str) -> Hashable:
 @lru_cache(maxsize=CACHED_SHAPES)
 def key_of_shape(shape: bytes) -> bytes | None:
     """None if it may hold a status, which only the digits tell."""
-    return None if _MAY_HOLD_STATUS.search(shape) else _shared(_SHORT_NUMBER.sub(b"1", shape))
-
-
-@lru_cache(maxsize=CACHED_SHAPES)
-def _shared(key: bytes) -> bytes:
-    """One object for equal keys, which then compare at once."""
-    return key
+    return None if _MAY_HOLD_STATUS.search(shape) else _SHORT_NUMBER.sub(b"1", shape)
 
 
 @lru_cache(maxsize=4096)
