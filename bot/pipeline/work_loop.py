@@ -29,6 +29,8 @@ _REST_AFTER_FAILURE_SECONDS = 5.0
 # A round costs more the more it has to look at. Resting in proportion keeps its share of the
 # time constant, where a round for every wake-up would make a long queue quadratic.
 _REST_PER_ITEM_SECONDS = 0.0005
+# A round has a fixed cost too, so a short queue rests longer for each item, up to this long.
+_SHORT_QUEUE_REST_SECONDS = 0.1
 
 log = structlog.get_logger()
 
@@ -69,7 +71,8 @@ class WorkLoop(ABC):
             while True:
                 self.wake.clear()
                 await self._turn()
-                await asyncio.sleep(self.backlog * _REST_PER_ITEM_SECONDS)
+                rest = self.backlog * _REST_PER_ITEM_SECONDS
+                await asyncio.sleep(rest + min(4 * rest, _SHORT_QUEUE_REST_SECONDS))
                 with suppress(TimeoutError):
                     poll = _SHARED_POLL_SECONDS if self._job_locks else _POLL_SECONDS
                     async with asyncio.timeout(poll):

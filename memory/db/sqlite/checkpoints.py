@@ -7,14 +7,14 @@ process's others, and begins and commits in one trip to a thread.
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing, contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.base import CheckpointTuple
+from langgraph.checkpoint.base import WRITES_IDX_MAP, CheckpointTuple
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from memory.db.database import BUSY_TIMEOUT_SECONDS, Database
@@ -50,8 +50,13 @@ class _Saver(SqliteSaver):
     async def aput(self, *arguments: Any, **options: Any) -> RunnableConfig:
         return await self.write(partial(self.put, *arguments, **options))
 
-    async def aput_writes(self, *arguments: Any, **options: Any) -> None:
-        await self.write(partial(self.put_writes, *arguments, **options))
+    async def aput_writes(
+        self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], *rest: Any, **options: Any
+    ) -> None:
+        """Only a pause or a failure. Nodes run one at a time, so what one gives is in the
+        checkpoint that follows at once, and after a crash in between it runs again."""
+        if any(channel in WRITES_IDX_MAP for channel, _ in writes):
+            await self.write(partial(self.put_writes, config, writes, *rest, **options))
 
     async def adelete_thread(self, thread_id: str) -> None:
         await self.write(partial(self.delete_thread, thread_id))
