@@ -54,6 +54,8 @@ def _from_schema_8(flat: dict[str, Any]) -> dict[str, Any]:
             "refusal.futile": "futile",
             "refusal.declined": "forbidden",
             "policy.": "forbidden",
+            "refusal.unjustified": "doubtful",
+            "refusal.dependency": "doubtful",
         }
         kind = next((kinds[key] for key in kinds if refusal["key"].startswith(key)), "unfit")
         flat["no_card"] = {"reason": refusal, "kind": kind}

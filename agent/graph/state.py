@@ -78,8 +78,9 @@ class NoCard(Record):
     """Why an action that was wanted got no card."""
 
     reason: Phrase
-    # "unfit" is a detail. The others are what the reader most needs to hear next.
-    kind: Literal["unfit", "forbidden", "tried", "failed_before", "futile"] = "unfit"
+    # "unfit" is a detail: a person could still do what was advised. "doubtful" speaks against the
+    # fix itself. The others are what the reader most needs to hear next.
+    kind: Literal["unfit", "doubtful", "forbidden", "tried", "failed_before", "futile"] = "unfit"
 
 
 @dataclass(frozen=True)

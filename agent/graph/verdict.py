@@ -20,8 +20,6 @@ from memory.phrases import Moment, Phrase, names, say, shorten
 _MOST_LINES = 3
 _LONGEST_PAST_FIX = 120
 _JUST_STARTED_SECONDS = 120
-# After any other refusal, a person could still do what was advised.
-_DOUBTS_THE_FIX = ("refusal.unjustified", "refusal.dependency")
 
 
 def verdict_of(state: State, conclusion: Conclusion, briefing: Briefing) -> list[Phrase]:
@@ -119,10 +117,10 @@ def _next_move(state: State, conclusion: Conclusion, briefing: Briefing) -> Phra
         return say(
             "sentences", parts=[no_card.reason, say("verdict.fix", fix=advice_of(conclusion))]
         )
-    if (no_card := state.outcome.no_card) and no_card.kind != "unfit":
-        return no_card.reason
-    if no_card and no_card.reason.key in _DOUBTS_THE_FIX:
+    if no_card and no_card.kind == "doubtful":
         return say("mitigation.no_card", why=no_card.reason)
+    if no_card and no_card.kind != "unfit":
+        return no_card.reason
     if conclusion.culprit:
         return say("verdict.fix", fix=advice_of(conclusion))
     if called := owner_line(conclusion, briefing):

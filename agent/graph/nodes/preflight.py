@@ -86,9 +86,11 @@ def _objection(
     if endings & {"no_effect", "worse"}:
         return NoCard(reason=say("refusal.tried", action=action), kind="tried")
     if not _is_justified(target, conclusion, briefing):
-        return NoCard(reason=say("refusal.unjustified", service=target))
+        return NoCard(reason=say("refusal.unjustified", service=target), kind="doubtful")
     if doubts := _dependency_doubts(call, briefing):
-        return NoCard(reason=say("refusal.dependency", service=target, why=doubts[0]))
+        return NoCard(
+            reason=say("refusal.dependency", service=target, why=doubts[0]), kind="doubtful"
+        )
     failure = failed_before(call, conclusion.culprit, briefing)
     return NoCard(reason=failure, kind="failed_before") if failure else None
 

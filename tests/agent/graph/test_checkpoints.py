@@ -57,7 +57,8 @@ def test_a_part_that_was_written_since_stands_over_the_flat_one(flat):
         ("refusal.futile", "futile"),
         ("refusal.declined", "forbidden"),
         ("policy.frozen", "forbidden"),
-        ("refusal.unjustified", "unfit"),
+        ("refusal.unjustified", "doubtful"),
+        ("refusal.card_waits", "unfit"),
     ],
 )
 def test_a_refusal_gets_its_kind(flat, key, kind):
