@@ -20,13 +20,22 @@ _WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _MOST_CHAOS_IN_PROSE = 0.5
 
 
+class _Unpacked(gzip.GzipFile):
+    """Closes the stream that it reads, as its parent does not."""
+
+    def __init__(self, packed: BinaryIO) -> None:
+        super().__init__(fileobj=packed)
+        self._packed = packed
+
+    def close(self) -> None:
+        super().close()
+        self._packed.close()
+
+
 def open_bytes(path: Path) -> BinaryIO:
-    """Unpacked, if it is gzipped. It only peeks, so that a pipe loses nothing."""
+    """Unpacked, if it is gzipped. It opens once and only peeks, so that a pipe loses nothing."""
     stream = path.open("rb")
-    if not stream.peek(2).startswith(b"\x1f\x8b"):
-        return stream
-    stream.close()
-    return cast(BinaryIO, gzip.open(path))
+    return cast(BinaryIO, _Unpacked(stream)) if stream.peek(2).startswith(b"\x1f\x8b") else stream
 
 
 def read_bytes(path: Path, most_bytes: int) -> bytes:
