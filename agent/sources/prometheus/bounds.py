@@ -38,7 +38,10 @@ def check_bounds(query: str) -> None:
         raise SourceError(f"its subqueries have more than {MOST_SUBQUERY_STEPS} steps")
     for name, matchers in re.findall(rf"({_NAME})?\s*\{{([^}}]*)\}}", code):
         if not _is_metric(name) and not re.search(r'(?:\w\s*=|^)\s*"x"', matchers):
-            raise SourceError('a selector needs a metric name, or a label="value"')
+            raise SourceError(
+                'to spare the server, a selector needs a metric name, or a label="value"; '
+                "a pattern alone is not enough"
+            )
 
 
 def metrics_in(query: str) -> list[str]:
