@@ -57,7 +57,7 @@ def report_memory(samples):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--count", type=int, default=2000)
+    parser.add_argument("--count", type=int, default=600)
     parser.add_argument("--embedding-model", help="Such as none. Default: the product's own.")
     options = parser.parse_args()
     step = max(1, options.count // SAMPLES)
