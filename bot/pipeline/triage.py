@@ -86,6 +86,18 @@ class Triage(WorkLoop):
             raise
 
     async def _decide(self, chat: Conversation) -> None:
+        run_id = chat.received.run_id
+        try:
+            await self._respond(chat)
+        except StorageError:
+            raise
+        except Exception as error:
+            # Trying again would fail again, and hold up the rest of the thread.
+            log.exception("a mention could not be read", run_id=run_id)
+            reason = say("error.run", error=type(error).__name__, run=run_id)
+            await self._settle(chat, FirstResponse(Notice(lines=[reason]), "failed"))
+
+    async def _respond(self, chat: Conversation) -> None:
         run_id, reading = chat.received.run_id, None
         try:
             await self._check_access(chat)
@@ -113,13 +125,6 @@ class Triage(WorkLoop):
             response = FirstResponse(question, "asking", f"question:{unclear.topic}")
             response = await self._responder.with_bans(chat, reading, response)
             await self._settle(chat, response, reading)
-        except StorageError:
-            raise
-        except Exception as error:
-            # Trying again would fail again, and hold up the rest of the thread.
-            log.exception("a mention could not be read", run_id=run_id)
-            reason = say("error.run", error=type(error).__name__, run=run_id)
-            await self._settle(chat, FirstResponse(Notice(lines=[reason]), "failed"))
 
     async def _check_access(self, chat: Conversation) -> None:
         try:

@@ -145,6 +145,14 @@ async def test_a_ban_holds_whatever_becomes_of_the_request_beside_it(failing, re
         assert titles(await bot.say("why is orders failing?")) == []
 
 
+async def test_a_fault_in_keeping_a_ban_is_told_and_holds_up_nothing(failing, monkeypatch):
+    monkeypatch.setattr("bot.pipeline.responder.hold", None)
+    async with failing.running() as bot:
+        [told] = await bot.say("don't restart orders, undo that")
+        assert "TypeError" in told.text
+        assert await bot.say("whoami")
+
+
 async def test_it_says_so_beside_an_investigation_too(failing):
     async with failing.running() as bot:
         replies = await bot.say("I restarted orders twice already, why is it still failing?")
