@@ -65,8 +65,8 @@ async def forget(store: Store, case_id: str, by: Person, thread: Thread | None =
             forgotten_cases.insert().values(revision=revision, case_id=case.id)
         )
         await store.audit.append(connection, about_case(Entry("case_forgotten", by, thread), case))
-    await asyncio.to_thread(erase_attachments, store.database.path.parent, slots)
     await store.database.flush_erased()
+    await asyncio.to_thread(erase_attachments, store.database.path.parent, slots)
     return True
 
 
