@@ -146,19 +146,21 @@ class Command:
         return next((_captured(match) for match in matches if match), None)
 
     def _read_by_example(self, words: str) -> Args | None:
+        likely = (each for each in self._plain_examples if has_words_of(each, words))
+        matches = (whole(example_pattern(each, _slot), words) for each in likely)
+        return next((_captured(match) for match in matches if match), None)
+
+    @cached_property
+    def _plain_examples(self) -> list[str]:
         """An example that a pattern reads is left to that pattern, which knows its arguments."""
         if self.reads and not self.openings and not self.patterns:
-            return None
-        for example in self.examples:
-            plain = plain_words(example).strip(" .!。,?")
-            if (
-                has_words_of(plain, words)
-                and not _FILLED_BY_CODE.search(example)
-                and self._read_by_pattern(example, example) is None
-                and (match := whole(example_pattern(plain, _slot), words))
-            ):
-                return _captured(match)
-        return None
+            return []
+        return [
+            plain_words(example).strip(" .!。,?")
+            for example in self.examples
+            if self._read_by_pattern(example, example) is None
+            and not _FILLED_BY_CODE.search(example)
+        ]
 
 
 def _captured(match: re.Match[str]) -> Args:
