@@ -93,7 +93,7 @@ class Catalog:
         self.names = NameMatcher(self.services.values(), _telling_parts(self._users))
         # (caller, callee). A callee need not be configured.
         calls = (
-            (service.name, known.name if (known := self.find(callee)) else callee)
+            (service.name, self.known_as(callee))
             for service in self.services.values()
             for callee in service.depends_on
         )
@@ -106,6 +106,10 @@ class Catalog:
 
     def find(self, name: str) -> Service | None:
         return self.names.find(name)
+
+    def known_as(self, name: str) -> str:
+        """The service's own name, or else the name as given."""
+        return service.name if (service := self.find(name)) else name
 
     def owner_of(self, part: Part, namespace: str | None) -> Service | None:
         """None if several share it. With no namespace, any will do."""

@@ -144,16 +144,13 @@ def _judge(
         present, cases, FingerprintReader(present, briefing.observations, spellings)
     )
 
-    def named(name: str) -> str:
-        return service.name if (service := catalog.find(name)) else name
-
     # What was true of staging may be shown, and proves nothing of production.
     here = [
         each
         for each in comparisons
         if each.case.environment in (None, request.environment) or request.mode == "replay"
     ]
-    return comparisons, precedents_among(here, named)
+    return comparisons, precedents_among(here, catalog.known_as)
 
 
 async def _similar(

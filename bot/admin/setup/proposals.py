@@ -14,10 +14,7 @@ def lasting_services(catalog: Catalog) -> list[str]:
 
 def proposed_calls(catalog: Catalog) -> list[tuple[str, str]]:
     """(caller, callee), as guessed from the host names in workloads' settings."""
-
-    def known_as(name: str) -> str:
-        return service.name if (service := catalog.find(name)) else name
-
+    known_as = catalog.known_as
     calls = {(known_as(caller), known_as(callee)) for caller, callee in catalog.shared.likely_calls}
     lasting = set(lasting_services(catalog))
     return sorted(call for call in calls - set(catalog.calls) if call[0] in lasting)
